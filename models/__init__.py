@@ -1,0 +1,1 @@
+"""What a post means: campaigns, text, classifiers and shares. No Kafka, Faust or sockets."""

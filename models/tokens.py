@@ -1,0 +1,50 @@
+"""Splits text into hashtags, mentions, words and emoji, with case and accents folded."""
+
+import unicodedata
+
+import regex
+
+# Joiners and punctuation that some scripts need inside a hashtag.
+_TAG_PART = r"[\p{L}\p{M}\p{Nd}_\u200c\u200d\ua67e\u05be\u05f3\u05f4\uff5e\u301c\u309b\u309c\u30a0\u30fb\u3003\u0f0b\u0f0c\u00b7]"  # noqa: E501
+_TAG = rf"[#＃](?![\ufe0f\u20e3])(?={_TAG_PART}*?[\p{{L}}\p{{M}}]){_TAG_PART}++(?!://)"
+_TOKEN = regex.compile(
+    rf"""
+      (?i:https?://|www\.)\S* | (?<![\w.-])[A-Za-z0-9.-]+\.[A-Za-z]{{2,}}/\S*
+    | (?<![\p{{L}}\p{{Nd}}&]\p{{M}}{{0,3}}) (?P<token>{_TAG})+
+    | (?<!\w) (?P<token>[@＠][A-Za-z0-9_]+ (?:(?:\.[A-Za-z0-9-]+){{2,}} | @[\w-]+(?:\.[\w-]+)+)?)
+    | (?P<token>\p{{Regional_Indicator}}{{2}} | \p{{Extended_Pictographic}})
+    | (?=[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}]) (?P<token>\X)
+    | (?P<token>[\p{{L}}\p{{Nd}}] [[\p{{L}}\p{{M}}\p{{Nd}}]--[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}]]*+
+        (?:(?<=[nN])['’][tT]\b)?)
+    """,  # noqa: E501
+    regex.VERBOSE | regex.VERSION1,
+)
+# Only accents go. The marks of Indic and Thai scripts are vowels, and stay.
+_FOLDS = dict.fromkeys([*range(0x300, 0x370), *range(0x64B, 0x653), 0xFE0E, 0xFE0F]) | {
+    ord("ı"): "i",
+    ord("’"): "'",
+}
+
+
+def fold(text: str) -> str:
+    """Lower the case and drop accents. All four Turkish forms of i become one."""
+    if text.isascii():
+        return text.lower()
+    decomposed = unicodedata.normalize("NFKD", text).casefold()
+    return unicodedata.normalize("NFC", decomposed.translate(_FOLDS))
+
+
+def tokenize(text: str) -> list[str]:
+    """Return the folded tokens in order, without links. Hashtags keep # and mentions keep @."""
+    if text.isascii() and text.isalnum():
+        return [text.lower()]
+    return [fold(token) for match in _TOKEN.finditer(text) for token in match.captures("token")]
+
+
+def keyword_token(keyword: str) -> str | None:
+    """Return the token that a campaign's keyword matches, or None if it is not just one."""
+    folded = fold(keyword.strip())
+    # An account's name follows its platform's rules: a Bluesky DID holds colons.
+    if regex.fullmatch(r"@[^\s,;#]+", folded) or tokenize(folded) == [folded]:
+        return folded
+    return None

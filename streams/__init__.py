@@ -1,0 +1,1 @@
+"""How posts move: wire formats, state, agents, the embedded runner and the dashboard."""

@@ -1,0 +1,1 @@
+"""Decoders from the platforms' formats to plain events."""

@@ -1,0 +1,67 @@
+"""The `factionwatch` command: finds a subcommand and turns its failure into one line."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from ..models.errors import FactionwatchError, InputError
+
+COMMANDS = {
+    "demo": "Play a simulated campaign, with no broker or key.",
+    "init": "Write a commented campaign file.",
+    "replay": "Archive in, shares out.",
+    "inspect": "Print the events that a file yields.",
+    "classify": "Give one text's faction, and the reasons.",
+    "broker": "Run a one-node Apache Kafka on loopback.",
+    "feed": "Send archives to the campaign's topic.",
+    "collect": "Collect live posts from Bluesky, Mastodon or X.",
+    "worker": "Run one worker: agents, retraining, dashboard and metrics.",
+    "watch": "Show the scores topic as a live table.",
+    "forget": "Erase an account from the workers.",
+    "train": "Learn a supervised model from labelled posts.",
+    "evaluate": "Compare the methods on one archive.",
+    "bench": "Measure the worker against other stream processors.",
+}
+
+
+class Commands(click.Group):
+    """Imports only the command that runs."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        return import_module(f".commands.{cmd_name}", __package__).command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # Click ends quietly when the reader has gone.
+        except (FactionwatchError, OSError) as error:
+            names_a_file = isinstance(error, OSError) and error.filename is not None
+            message = f"{error.filename}: {error.strerror}" if names_a_file else str(error)  # pyright: ignore
+            click.echo(f"factionwatch: {message}", err=True)
+            sys.exit(2 if names_a_file or isinstance(error, InputError) else 1)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="factionwatch")
+def main() -> None:
+    """A live monitor of political polarization."""
+    # The matrices here are small: BLAS threads only spin, and would make sums vary by machine.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+if __name__ == "__main__":
+    main()
