@@ -34,3 +34,4 @@ class Skip(Struct, gc=False):
     detail: str = ""  # For a person. Never quotes a post's text.
     broken: bool = True  # False for what is sound but holds no post, such as an advert.
     where: str = ""  # Such as "posts.csv:12".
+    raw: bytes = b""  # The broken line as it came, for the dead-letter topic.
