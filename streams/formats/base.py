@@ -1,0 +1,22 @@
+"""What a JSON format provides."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from .fields import Reading
+
+
+class Format(Struct, gc=False):
+    """The fields that matter in one platform's records. The parser skips all others.
+
+    The decoder tries the last format that it met first. So a format's required fields, or its
+    `read` returning None, must turn away the records of every other.
+    """
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        raise NotImplementedError
+
+    def read(self) -> Reading | None:
+        raise NotImplementedError

@@ -1,0 +1,129 @@
+"""Bluesky's Jetstream, in both versions. A post's time is the server's: clients choose theirs."""
+
+import re
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+from ..events import Event, Skip
+from .base import Format
+from .fields import close, delete, not_a_post, post, with_tags
+from .times import seconds
+
+POSTS, REPOSTS = "app.bsky.feed.post", "app.bsky.feed.repost"
+_ERASED = ("deleted", "takendown")  # An account comes back from the other statuses.
+_REVISION = re.compile("[2-7ab][2-7a-z]{12}")
+_BASE_32 = str.maketrans("234567abcdefghijklmnopqrstuvwxyz", "0123456789abcdefghijklmnopqrstuv")
+
+
+class _Feature(Struct, gc=False):
+    tag: str | None = None
+
+
+class _Facet(Struct, gc=False):
+    features: list[_Feature] | None = None
+
+
+class _Subject(Struct, gc=False):
+    uri: str
+
+
+class _Record(Struct, gc=False):
+    text: str | None = None
+    langs: list[str] | None = None
+    tags: list[str] | None = None
+    facets: list[_Facet] | None = None
+    subject: _Subject | None = None
+
+
+_decode_record = msgspec.json.Decoder(_Record).decode
+
+
+class _Account(Struct, gc=False):
+    active: bool = True
+    status: str | None = None
+
+
+class _Commit(Struct, gc=False):
+    operation: str = ""
+    collection: str = ""
+    rkey: str = ""
+    rev: str = ""
+    record: Raw = Raw(b"{}")  # Each collection has its own shape.
+
+    def event(self, did: str, time: float | None) -> Event | Skip:
+        if self.collection != POSTS and self.collection != REPOSTS:
+            return not_a_post("a Bluesky record other than a post, such as a like")
+        id = f"at://{did}/{self.collection}/{self.rkey}" if self.rkey else ""
+        if self.operation == "delete":
+            return delete(id, did, time)
+        record = _decode_record(self.record)
+        version = self._version(time) if self.operation == "update" else 0
+        if self.collection == REPOSTS:
+            original = record.subject.uri if record.subject else ""
+            if not original:
+                return Skip("bad_field", "the repost names no post")
+            source = original[5:].partition("/")[0]
+            return post(id, did, "", time, "", "", version, "", original, source)
+        text = record.text or ""
+        if record.facets or record.tags:
+            features = [f for facet in record.facets or () for f in facet.features or ()]
+            text = with_tags(text, [*(f.tag for f in features if f.tag), *(record.tags or ())])
+        return post(id, did, text, time, ",".join(record.langs or ()), "", version)
+
+    def _version(self, time: float | None) -> int:
+        # Unlike its time, a revision is the same on every server and every delivery.
+        if _REVISION.fullmatch(self.rev):
+            return int(self.rev.translate(_BASE_32), 32) or 1
+        return round((time or 0) * 1e6) or 1
+
+
+def _other(did: str, account: _Account | None, time: float | None) -> Event | Skip:
+    if account and not account.active and account.status in _ERASED:
+        return close(did, time)
+    return not_a_post("a Bluesky notice that changes no post")
+
+
+class JetstreamV1(Format):
+    did: str
+    time_us: int
+    kind: str
+    commit: _Commit | None = None
+    account: _Account | None = None
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        return "time_us" in record and "did" in record and "kind" in record
+
+    def read(self) -> Event | Skip:
+        time = seconds(self.time_us)
+        if self.commit:
+            return self.commit.event(self.did, time)
+        return _other(self.did, self.account, time)
+
+
+class _Payload(_Commit):
+    did: str = ""
+    seq: int | None = None
+    time: str | None = None
+    account: _Account | None = None
+    name: str | None = None  # Of an info frame.
+
+
+class JetstreamV2(Format):
+    type: str = field(name="$type")
+    payload: _Payload | None = None
+    error: str | None = None
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        return record.get("$type") in ("message", "error")
+
+    def read(self) -> Event | Skip | None:
+        if self.type not in ("message", "error"):
+            return None
+        payload = self.payload or _Payload()
+        if payload.collection:
+            return payload.event(payload.did, seconds(payload.time))
+        return _other(payload.did, payload.account, seconds(payload.time))

@@ -1,0 +1,154 @@
+"""Recognises each JSON record's format, and turns it into events."""
+
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import msgspec
+from msgspec import DecodeError, ValidationError
+
+from ..events import Event, Skip
+from . import bluesky, mastodon, plain, x_scrapers, x_v1, x_v2
+from .base import Format
+from .fields import MAX_RECORD_BYTES, Reading, UnreadableError, not_a_post
+from .objects import ObjectReader
+from .rows import Options
+
+_FORMATS: tuple[type[Format], ...] = (
+    plain.PlainPost,
+    bluesky.JetstreamV1,
+    bluesky.JetstreamV2,
+    x_scrapers.Snscrape,
+    x_scrapers.Zeeschuimer,
+    x_v1.Post,
+    x_v1.Notice,
+    x_scrapers.Twitter4J,
+    x_v2.Page,
+    x_v2.Flattened,
+    x_v2.ComplianceResult,
+    mastodon.Status,
+)
+_LOOSE = (plain.PlainPost, x_v2.Flattened, x_scrapers.Snscrape)  # A misfit may still be a row.
+_LISTS = ("statuses", "posts", "tweets", "data", "results", "items", "records")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_FAILURES = (ValueError, RecursionError, UnreadableError, DecodeError)
+TOO_LARGE = f"the record is larger than {MAX_RECORD_BYTES // 2**20} MiB"
+
+
+@cache
+def _parser(format: type[Format]) -> Any:
+    return msgspec.json.Decoder(format).decode
+
+
+class Decoder:
+    def __init__(self, options: Options) -> None:
+        self._objects = ObjectReader(options)
+        self._formats = _FORMATS if options.columns.keys() <= {"label", "location"} else ()
+        self._described = bool(options.columns)
+        self._parse = None if self._described else _parser(plain.PlainPost)
+
+    def decode(
+        self, records: Iterable[bytes], name: str = "", numbers: Iterable[int] = range(2**62)
+    ) -> list[Event | Skip]:
+        """A skip's `where` is the name and the record's number. Blank lines yield nothing."""
+        items: list[Event | Skip] = []
+        append = items.append
+        for record, number in zip(records, numbers, strict=False):
+            reading = None
+            if self._parse and len(record) <= MAX_RECORD_BYTES:
+                try:  # noqa: SIM105 (`suppress` would cost a third of the time)
+                    reading = self._parse(record).read()
+                except _FAILURES:
+                    pass
+            if type(reading) is Event:
+                append(reading)
+                continue
+            if reading is None:
+                if items and type(items[-1]) is Event and self._parse:
+                    self._objects.expect_ids()
+                reading = self._recognise(record)
+            for item in reading if isinstance(reading, list) else (reading,):
+                if type(item) is Skip and item.broken:
+                    item.where = f"{name}:{number}" if name else ""
+                    item.raw = record
+                append(item)
+        return items
+
+    def _recognise(self, record: bytes) -> Reading:
+        if len(record) > MAX_RECORD_BYTES:
+            return Skip("too_large", TOO_LARGE)
+        if not record.strip():
+            return []
+        try:
+            try:
+                value = msgspec.json.decode(record)
+            except (DecodeError, UnicodeDecodeError):
+                record = _repaired(record)
+                value = msgspec.json.decode(record)
+            return self._read(value, record)
+        except UnicodeDecodeError:
+            return self._read_around_bad_bytes(record)
+        except RecursionError:
+            return Skip("too_deep", "the record is nested too deeply")
+        except (ValueError, DecodeError) as error:
+            cause = error.msg if isinstance(error, json.JSONDecodeError) else "Number out of range"
+            return Skip("bad_json", f"not JSON, or cut short ({cause.removesuffix(' at')})")
+
+    def _read(self, value: Any, record: bytes | None = None) -> Reading:
+        try:
+            if isinstance(value, dict):
+                return self._read_object(value, record or msgspec.json.encode(value))
+        except UnreadableError as error:
+            return error.skip()
+        if not isinstance(value, list):
+            return Skip("unknown_layout", "a JSON value that is not an object")
+        if not any(isinstance(member, dict) for member in value):
+            return Skip("unknown_layout", "a list of no objects") if value else not_a_post("[]")
+        readings = [self._read(member) for member in value]
+        return [item for one in readings for item in (one if isinstance(one, list) else [one])]
+
+    def _read_object(self, value: dict[str, Any], record: bytes) -> Reading:
+        for format in self._formats:
+            if not format.recognises(value) or (self._described and format is plain.PlainPost):
+                continue
+            try:
+                reading = _parser(format)(record).read()
+            except ValidationError as error:
+                if format in _LOOSE:
+                    continue
+                return Skip("bad_field", str(error)[:200])
+            if reading is None:
+                continue
+            if not self._described:
+                self._parse = _parser(format)
+            elif isinstance(reading, Event) and reading.kind == "post":
+                self._objects.describe(reading, value)
+            return reading
+        try:
+            return self._objects.read(value)
+        except UnreadableError as error:
+            if error.args[0] != "unknown_layout":
+                raise
+            if x_v1.is_other_notice(value) or x_v2.is_empty_page(value):
+                return not_a_post("a notice from X that holds no post")
+            for key in _LISTS:
+                if isinstance(value.get(key), list):
+                    return self._read(value[key])
+            raise
+
+    def _read_around_bad_bytes(self, record: bytes) -> Reading:
+        # A parser does not look inside the fields that it skips, whichever is tried first.
+        for format in () if self._described else _FORMATS:
+            with suppress(*_FAILURES):
+                if (reading := _parser(format)(record).read()) is not None:
+                    return reading
+        return Skip("bad_encoding", "the text is not UTF-8: name its encoding with --encoding")
+
+
+def _repaired(record: bytes) -> bytes:
+    """Accept what other programs write: half an emoji, NaN, raw control characters, a BOM."""
+    value = json.loads(record, strict=False, parse_constant=lambda _: None)
+    return _SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)).encode()

@@ -1,0 +1,78 @@
+"""Mastodon's statuses."""
+
+import html
+import re
+from typing import Any
+
+from msgspec import Struct
+
+from ..events import Event, Skip
+from .base import Format
+from .fields import Id, post, with_tags
+from .times import Time, seconds
+
+_BREAK = re.compile(r"<(?:br|/p|/li|/blockquote|/pre|/h\d)\b[^<>]*>", re.IGNORECASE)
+_MARKUP = re.compile(r"<[^<>]*>")
+
+
+class Account(Struct, gc=False):
+    uri: str | None = None
+    url: str | None = None
+    acct: str | None = None
+    indexable: bool | None = None
+    noindex: bool | None = None
+
+    def handle(self) -> str:
+        """name@server. A server leaves its own name out for its own accounts."""
+        if not self.acct or "@" in self.acct:
+            return self.acct or ""
+        server = (self.url or self.uri or "").partition("//")[2].partition("/")[0]
+        return f"{self.acct}@{server}" if server else self.acct
+
+
+class _Tag(Struct, gc=False):
+    name: str
+
+
+class Status(Format):
+    account: Account
+    content: str | None
+    id: Id = None  # Local to the server that was asked.
+    uri: str | None = None
+    created_at: Time = None
+    edited_at: Time = None
+    spoiler_text: str | None = None
+    language: str | None = None
+    visibility: str | None = None
+    tags: list[_Tag] | None = None
+    reblog: "Status | None" = None
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        return isinstance(record.get("account"), dict) and "content" in record
+
+    def read(self) -> Event | Skip:
+        source = self.reblog or self
+        return post(
+            self.uri or "",
+            self.account.uri or self.account.url or "",
+            source._text(),
+            seconds(self.created_at),
+            source.language,
+            "",
+            round((seconds(source.edited_at) or 0) * 1000),
+            self.account.handle(),
+            (self.reblog.uri or "") if self.reblog else "",
+            self.reblog.account.handle() if self.reblog else "",
+        )
+
+    def _text(self) -> str:
+        # Inline markup must vanish without a space: a hashtag is written #<span>tag</span>.
+        text = html.unescape(_MARKUP.sub("", _BREAK.sub("\n", self.content or "")))
+        text = f"{self.spoiler_text or ''}\n{text}".strip()
+        if self.tags:  # The list is in lower case.
+            lowered = text.lower()
+            return (
+                text + with_tags(lowered, [tag.name.lower() for tag in self.tags])[len(lowered) :]
+            )
+        return text

@@ -1,0 +1,140 @@
+"""X's API v1.1: posts, and the notices that its streams mix in."""
+
+from typing import Any
+
+from msgspec import Struct, field
+
+from .base import Format
+from .fields import (
+    Id,
+    Reading,
+    close,
+    delete,
+    first_version,
+    gap,
+    id_text,
+    not_a_post,
+    post,
+    unescape_x,
+)
+from .times import Time, seconds
+
+_OTHER_NOTICES = {
+    "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "friends",
+    "user_protect", "user_unprotect", "user_suspend", "user_unsuspend", "user_undelete",
+}  # fmt: skip
+
+
+class _User(Struct, gc=False):
+    id_str: Id = None
+    id: Id | float = None  # Rounded if the file has been through JavaScript.
+    screen_name: str | None = None
+    location: str | None = None
+
+    def key(self) -> str:
+        if self.id_str is None and isinstance(self.id, float):
+            return self.screen_name or ""
+        return str(self.id_str or self.id or "")
+
+
+class _Extended(Struct, gc=False):
+    full_text: str | None = None
+
+
+class _Edits(Struct, gc=False):
+    edit_tweet_ids: list[str] | None = None
+
+
+class _Status(Struct, gc=False):
+    id_str: Id = None
+    user: _User | None = None
+    text: str | None = None
+    full_text: str | None = None
+    extended_tweet: _Extended | None = None
+
+
+def _full_text(status: "_Status | Post") -> str:
+    extended = status.extended_tweet and status.extended_tweet.full_text
+    return unescape_x(extended or status.full_text or status.text or "")
+
+
+class Post(Format):
+    id_str: str | int
+    user: _User
+    created_at: Time = None
+    text: str | None = None
+    full_text: str | None = None
+    extended_tweet: _Extended | None = None
+    retweeted_status: _Status | None = None
+    edit_history: _Edits | None = None
+    lang: str | None = None
+    scraper: None = field(name="_type", default=None)  # twscrape has id_str and user too.
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        return "id_str" in record and isinstance(record.get("user"), dict)
+
+    def read(self) -> Reading:
+        user, original, edits = self.user, self.retweeted_status, self.edit_history
+        id, version = first_version(str(self.id_str), edits.edit_tweet_ids if edits else None)
+        return post(
+            id,
+            user.key(),
+            (original and _full_text(original)) or _full_text(self),
+            seconds(self.created_at),
+            self.lang,
+            user.location,
+            version,
+            user.screen_name,
+            id_text(original.id_str) if original else "",
+            original.user.screen_name if original and original.user else "",
+        )
+
+
+class _Named(Struct, gc=False):
+    id_str: Id = None
+    id: Id | float = None
+    user_id_str: Id = None
+    user_id: Id | float = None
+
+
+class _Delete(Struct, gc=False):
+    status: _Named | None = None
+    timestamp_ms: Time = None
+
+
+class _Limit(Struct, gc=False):
+    track: int
+    timestamp_ms: Time = None
+
+
+class Notice(Format, forbid_unknown_fields=True):
+    delete: _Delete | None = None
+    limit: _Limit | None = None
+    user_delete: _Named | None = None
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        return len(record) == 1 and record.keys() <= {"delete", "limit", "user_delete"}
+
+    def read(self) -> Reading | None:
+        if self.limit:
+            time = seconds(self.limit.timestamp_ms)
+            total = f"{self.limit.track:,} since the stream connected"
+            return gap(f"X held back posts over its rate limit: {total}", time, time)
+        if user := self.user_delete:
+            return close(_exact(user.id_str, user.id))
+        if not self.delete:
+            return None
+        if not (status := self.delete.status):
+            return not_a_post("a delete of something other than a post")
+        author = _exact(status.user_id_str, status.user_id)
+        return delete(_exact(status.id_str, status.id), author, seconds(self.delete.timestamp_ms))
+
+
+def is_other_notice(record: dict[str, Any]) -> bool:
+    return len(record) == 1 and record.keys() <= _OTHER_NOTICES
+
+
+def _exact(text: Id, number: Id | float) -> str:
+    return id_text(text or (None if isinstance(number, float) else number))

@@ -1,0 +1,174 @@
+"""X's API v2: pages, the filtered stream, twarc's flattened posts, and compliance notices."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from ..events import Event, Skip
+from .base import Format
+from .fields import (
+    MAX_NAME,
+    Id,
+    Reading,
+    UnreadableError,
+    close,
+    delete,
+    first_version,
+    id_text,
+    not_a_post,
+    post,
+    unescape_x,
+)
+from .times import Time, seconds
+
+
+class _User(Struct, gc=False):
+    id: Id = None
+    username: str | None = None
+    location: str | None = None
+
+
+class _Note(Struct, gc=False):
+    text: str | None = None
+
+
+class _Subject(Struct, gc=False):
+    id: Id = None
+    author_id: Id = None
+
+
+class _Compliance(Struct, gc=False):
+    tweet: _Subject | None = None
+    user: _Subject | None = None
+
+
+class _Post(Format):
+    """X's newer specification says "post" where the older says "tweet"."""
+
+    id: Id = None
+    author_id: Id = None
+    author: _User | None = None  # twarc's flattening puts included objects in place.
+    created_at: Time = None
+    text: str | None = None
+    lang: str | None = None
+    note_tweet: _Note | None = None
+    note_post: _Note | None = None
+    edit_history_tweet_ids: list[str] | None = None
+    edit_history_post_ids: list[str] | None = None
+    referenced_tweets: "list[_Post] | None" = None
+    referenced_posts: "list[_Post] | None" = None
+    type: str | None = None  # Of a reference.
+    delete: _Compliance | None = None
+    user_delete: _Compliance | None = None
+
+    def full_text(self) -> str:
+        note = self.note_tweet or self.note_post
+        return unescape_x((note and note.text) or self.text or "")
+
+    def event(self, posts: "dict[Id, _Post]", users: dict[Id, _User]) -> Event | Skip:
+        if self.text is None:
+            return self._notice()
+        text, repost_of, source = self.full_text(), "", None
+        for reference in self.referenced_tweets or self.referenced_posts or ():
+            if reference.type in ("retweeted", "reposted"):
+                original = posts.get(reference.id, reference)
+                text, repost_of = original.full_text() or text, id_text(reference.id)
+                source = (original.author or users.get(original.author_id, _NOBODY)).username
+                if not source and self.text.startswith("RT @"):
+                    source = self.text[4:40].partition(":")[0]
+        history = self.edit_history_tweet_ids or self.edit_history_post_ids
+        id, version = first_version(id_text(self.id), history)
+        user = self.author or users.get(self.author_id, _NOBODY)
+        author = id_text(self.author_id or user.id)
+        if not author:
+            return Skip("missing_author", "no author_id: ask X for expansions=author_id")
+        try:
+            time = seconds(self.created_at)
+        except UnreadableError as error:
+            return error.skip()
+        return post(
+            id, author, text, time, self.lang, user.location, version, user.username, repost_of, source
+        )  # fmt: skip
+
+    def _notice(self) -> Event | Skip:
+        if self.delete and (subject := self.delete.tweet):
+            return delete(id_text(subject.id), id_text(subject.author_id))
+        if self.user_delete and (subject := self.user_delete.user):
+            return close(id_text(subject.id))
+        return not_a_post("X data other than posts, such as counts or users")
+
+
+_NOBODY = _User()
+
+
+class _Includes(Struct, gc=False):
+    tweets: list[_Post] | None = None
+    posts: list[_Post] | None = None
+    users: list[_User] | None = None
+
+
+class Page(Format):
+    data: list[_Post] | _Post
+    includes: _Includes | None = None
+    source_platform: None = None  # Zeeschuimer has `data` too.
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        data = record.get("data")
+        first = data[0] if isinstance(data, list) and data else data
+        return isinstance(first, dict) and not isinstance(first.get("author"), str)
+
+    def read(self) -> Reading | None:
+        includes = self.includes or _Includes()
+        posts = {post.id: post for post in includes.tweets or includes.posts or ()}
+        users = {user.id: user for user in includes.users or ()}
+        if not isinstance(self.data, list):
+            return self.data.event(posts, users)
+        # X leaves an original out of `includes` when it is on the page itself.
+        posts |= {post.id: post for post in self.data}
+        return [post.event(posts, users) for post in self.data] or None
+
+
+class Flattened(_Post, kw_only=True):
+    id: str | int  # pyright: ignore
+    text: str  # pyright: ignore
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        return "id" in record and "text" in record and record.get("author_id") is not None
+
+    def read(self) -> Reading | None:
+        nested = (
+            self.author
+            or self.referenced_tweets
+            or self.referenced_posts
+            or self.note_tweet
+            or self.note_post
+            or self.edit_history_tweet_ids
+            or self.edit_history_post_ids
+        )
+        # With nothing nested it is a row, which may have columns that X does not.
+        return self.event({}, {}) if nested and self.author_id is not None else None
+
+
+class ComplianceResult(Format):
+    """A line of a batch compliance job. It names no author."""
+
+    id: str
+    action: Literal["delete"]
+    reason: str
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        return record.get("action") == "delete" and "reason" in record and "id" in record
+
+    def read(self) -> Reading:
+        if self.reason == "scrub_geo":
+            return not_a_post("a notice to remove a post's coordinates")
+        return Event("delete", self.id) if 0 < len(self.id) <= MAX_NAME else delete(self.id, "-")
+
+
+def is_empty_page(record: dict[str, Any]) -> bool:
+    """A search that found nothing, or an error in place of data."""
+    keys = record.keys() - {"__twarc", "data"}
+    return not record.get("data") and bool(keys) and keys <= {"meta", "errors"}

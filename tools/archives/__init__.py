@@ -1,0 +1,90 @@
+"""Reads archives of any format as batches of events, and accounts for every record."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from functools import partial
+from types import MappingProxyType
+
+from ...models.errors import InputError
+from ...streams.events import Event, Skip
+from ...streams.formats.times import DateOrder
+from .joining import Batch, Joiner
+from .reader import FileReader, Settings
+from .report import Report
+from .sources import AmbiguousError, find_sources
+
+GIVE_UP_AFTER = 10_000  # Broken records at the start of a file, with no sound one.
+
+
+def read_archives(
+    files: Sequence[str],
+    columns: Mapping[str, str] = MappingProxyType({}),
+    *,
+    need_author: bool = True,
+    dates: DateOrder | None = None,
+    encoding: str | None = None,
+    progress: bool = True,
+) -> Iterator[list[Event | Skip]]:
+    """`files` may name folders, and `-` for stdin. Reports on stderr as it goes."""
+    settings = Settings(columns, need_author, dates, encoding)
+    sources, left_out = find_sources(files)
+    sizes = [source.size for source in sources]
+    total = None if None in sizes else sum(filter(None, sizes))
+    with closing(Report(total, progress)) as report, closing(Joiner()) as joiner:
+        for path in left_out:
+            report.say(f"{path}: left out, since its name is not an archive's.")
+        done = 0
+        for source, size in zip(sources, sizes, strict=True):
+            reader, started = FileReader(source, settings), False
+            joiner.begin_file(None if size is None else partial(FileReader, source, settings))
+            try:
+                for batch in _checked(reader, joiner):
+                    started = True
+                    report.count(batch)
+                    report.advance(done + reader.position)
+                    yield batch
+            except InputError as error:
+                # A folder may hold other things, but a file that only needs an option is no such.
+                if started or not source.in_folder or isinstance(error, AmbiguousError):
+                    raise
+                where, _, detail = str(error).partition(": ")
+                batch = [Skip("unreadable_file", detail, where=where)]
+                report.count(batch)
+                yield batch
+            else:
+                if not started and len(sources) > 1:
+                    report.say(f"{source.name} holds no records.")
+            done += size or 0
+            report.unread_lines += reader.unread_lines
+        for batch in joiner.unjoined():
+            report.count(batch)
+            yield batch
+    if not report.kinds.total():
+        causes = [f"{count:,} × {report.details[why]}" for why, count in report.reasons.items()]
+        raise InputError(
+            f"No posts in {', '.join(map(str, files))}: {'; '.join(causes) or 'no records at all'}."
+        )
+    report.say(report.tally(joiner.repeats))
+
+
+def _checked(reader: FileReader, joiner: Joiner) -> Iterator[Batch]:
+    """Hold back a file's first broken records: if there are no others, one message will do."""
+    held: list[Skip] | None = []
+    for batch in reader:
+        skips = [item for item in batch if type(item) is Skip and item.broken]
+        for skip in skips:
+            skip.raw = b""
+            if skip.reason == "ambiguous_date":
+                raise AmbiguousError(
+                    f"{skip.where}: {skip.detail} Add --dates day-first or --dates month-first."
+                )
+        joined = joiner.join(batch)
+        if held is not None and len(skips) == len(batch):
+            held += skips
+            if len(held) >= GIVE_UP_AFTER:
+                break
+        elif joined or held is not None:
+            yield [*(held or ()), *joined]
+            held = None
+    if held:
+        raise InputError(f"{held[0].where}: nothing in this file can be read: {held[0].detail}")

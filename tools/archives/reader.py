@@ -1,0 +1,111 @@
+"""Reads one file, whatever holds its records."""
+
+import re
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, count
+
+from ...models.errors import InputError
+from ...streams.events import Event, Skip
+from ...streams.formats.decoder import Decoder
+from ...streams.formats.rows import Options
+from ...streams.formats.times import DateOrder, Dates
+from .documents import record_batches
+from .lines import line_batches
+from .sources import Source, Stream, as_utf_8, opened
+from .tables import Table
+
+_DOCUMENT = re.compile(rb"\s*+(?:\[\s*+[\[\]{]|\{[^\n]*+(?<![}])(?<![}]\r)\n[ \t\"])")
+_JSON_LINE = re.compile(rb'\A\s*+\{|^\{\s*+"[^"\n]++"\s*+:.*\}\s*$', re.MULTILINE)
+_REFUSED = {
+    b"PK\x03\x04": "a zip file or workbook. Unpack it, or save the sheet as CSV UTF-8",
+    b"\xd0\xcf\x11\xe0": "an Excel workbook. Save the sheet as CSV UTF-8",
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    columns: Mapping[str, str]
+    need_author: bool
+    dates: DateOrder | None
+    encoding: str | None
+
+
+class FileReader:
+    def __init__(self, source: Source, settings: Settings, dates: Dates | None = None) -> None:
+        self.position = 0  # In the file's own bytes.
+        self.unread_lines = 0  # Titles, headers and empty lines.
+        self._source = source
+        self._settings = settings
+        dates = dates or Dates(settings.dates, cache(self._look_ahead_for_date_order))
+        self._options = Options(settings.columns, settings.need_author, False, dates)
+
+    def __iter__(self) -> Iterator[list[Event | Skip]]:
+        with opened(self._source) as stream:
+            chunks = stream.chunks()
+            first = next(chunks)
+            if first.startswith(b"PAR1"):
+                yield from self._parquet(chain([first], chunks), stream)
+            else:
+                for batch in self._text(as_utf_8(first, chunks, self._settings.encoding)):
+                    self.position = stream.position
+                    yield batch
+            if stream.damage:
+                detail = f"the compressed data is damaged, and the rest is lost ({stream.damage})"
+                yield [Skip("cut_short", detail, where=self._source.name)]
+
+    def _text(self, chunks: Iterator[bytes]) -> Iterator[list[Event | Skip]]:
+        name, first = self._source.name, b""
+        for chunk in chunks:  # A pipe may give less than a line at first.
+            first += chunk
+            if re.search(rb"\}\s*\n|\S\s*\n.*\n", first[-4096:]) or len(first) > 2**16:
+                break
+        head = first[: 2**16]
+        for magic, what in _REFUSED.items():
+            if head.startswith(magic):
+                raise InputError(f"{name} is {what}.")
+        if head[257:262] == b"ustar":
+            raise InputError(f"{name} is a tar file. Unpack it, and name the folder.")
+        if head[:200].count(b"\0") > len(head[:200]) // 3:
+            raise InputError(
+                f"{name} is not UTF-8 text. If it is UTF-16, use --encoding utf-16-le."
+            )
+        if _DOCUMENT.match(head):
+            decoder = Decoder(self._options)
+            for records, numbers in record_batches(chain([first], chunks)):
+                yield decoder.decode(records, name, numbers)
+        elif _JSON_LINE.search(head) or not head.strip():
+            decoder, number = Decoder(self._options), 1
+            ending = b"\r" if b"}\r{" in head else b"\n"
+            for lines in line_batches(chain([first], chunks), ending):
+                self.unread_lines += lines.count(b"") + lines.count(b"\r")
+                yield decoder.decode(lines, name, count(number))
+                number += len(lines)
+        else:
+            table = Table(name, self._options)
+            yield from table.batches(first, chunks)
+            self.unread_lines = table.unread_lines
+
+    def _parquet(self, chunks: Iterator[bytes], stream: Stream) -> Iterator[list[Event | Skip]]:
+        from .parquet import parquet_batches
+
+        path, size = self._source.path, self._source.size
+        direct = path and size and not stream.compressed
+        # Its index is at the end, so a pipe must be saved first.
+        with path.open("rb") if path and direct else tempfile.TemporaryFile() as file:
+            if not direct:
+                file.writelines(chunks)
+            for batch, part in parquet_batches(file, self._source.name, self._options):
+                self.position = round(part * (size or 0))
+                yield batch
+
+    def _look_ahead_for_date_order(self) -> DateOrder | None:
+        if self._source.size is None:
+            return None
+        dates = Dates()
+        for _ in FileReader(self._source, self._settings, dates):
+            if dates.order:
+                break
+        return dates.order

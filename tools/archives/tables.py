@@ -1,0 +1,158 @@
+"""CSV and TSV, as programs and people save them."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+
+from ...models.errors import InputError
+from ...streams.events import Event, Skip
+from ...streams.formats.decoder import TOO_LARGE
+from ...streams.formats.fields import MAX_RECORD_BYTES, UnreadableError
+from ...streams.formats.rows import Layout, Options
+from .lines import line_batches
+from .sources import AmbiguousError
+
+MAX_CELL = 2**20  # Characters. It bounds the search for a quote that is never closed.
+HEADER_WITHIN = 50  # Lines.
+_SEPARATORS = ",;\t|"
+
+
+class Table:
+    def __init__(self, name: str, options: Options) -> None:
+        self.unread_lines = 0  # Titles, headers and empty rows.
+        self._name = name
+        self._options = options
+        csv.field_size_limit(MAX_CELL)
+
+    def batches(self, first: bytes, rest: Iterator[bytes]) -> Iterator[list[Event | Skip]]:
+        ending = b"\r" if re.match(rb"[^\r\n]*+\r++[^\n]", first) else b"\n"  # Excel for Mac.
+        batches = self._text(line_batches(chain([first], rest), ending))
+        lines: list[str] = []
+        for batch in batches:
+            lines += batch
+            if self._find_header(lines[:HEADER_WITHIN]) or len(lines) >= HEADER_WITHIN:
+                break
+        if not self.unread_lines:
+            raise InputError(f"{self._name}: {self._why_no_header(lines[:HEADER_WITHIN])}")
+        number, lines = self.unread_lines + 1, lines[self.unread_lines :]
+        for batch in chain([[]], batches, [None]):
+            lines += batch or ()
+            items, used = self._read(lines, number, last=batch is None)
+            number, lines = number + used, lines[used:]
+            yield items
+
+    def _text(self, batches: Iterator[list[bytes]]) -> Iterator[list[str]]:
+        number = 1
+        for batch in batches:
+            try:
+                # A return alone ends no row: posts hold them, unquoted.
+                text = [line.rstrip(b"\r").replace(b"\r", b" ").decode() + "\n" for line in batch]
+            except UnicodeDecodeError as error:
+                at = next(n for n, line in enumerate(batch) if not _is_utf_8(line))
+                raise AmbiguousError(
+                    f"{self._name}:{number + at}: byte {error.object[error.start]:#x} is not "
+                    "UTF-8. Save the file as CSV UTF-8, or name its encoding, such as "
+                    "--encoding cp1252 for Excel in western Europe and the Americas."
+                ) from None
+            number += len(batch)
+            yield text
+
+    def _find_header(self, lines: list[str]) -> bool:
+        for number, separator, names in _candidates(lines):
+            try:
+                self._layout = Layout(names, self._options, table=True)
+            except UnreadableError:
+                continue
+            self._separator, self._names, self.unread_lines = separator, names, number + 1
+            return True
+        return False
+
+    def _why_no_header(self, lines: list[str]) -> str:
+        names = max((names for *_, names in _candidates(lines)), key=_filled, default=[])
+        try:
+            Layout(names, self._options, table=True)
+        except UnreadableError as error:
+            return error.args[1]
+        raise AssertionError("a header was overlooked")
+
+    def _read(self, lines: list[str], number: int, last: bool) -> tuple[list[Event | Skip], int]:
+        """Also returns how many lines were used: a quoted cell may go on in the next batch."""
+        items: list[Event | Skip] = []
+        width, start = len(self._names), 0
+        while start < len(lines):
+            base = start
+            reader = csv.reader(
+                islice(lines, start, None),
+                delimiter=self._separator,
+                strict=True,
+                skipinitialspace=True,
+            )
+            try:
+                for row in reader:
+                    end = base + reader.line_num
+                    if end - start > 1 and not self._layout.shortest <= len(row) <= width:
+                        break
+                    self._add(row, number + start, items)
+                    start = end
+                else:
+                    break
+            except csv.Error as error:
+                if not last and "end of data" in str(error):
+                    break
+            # A stray quote must not swallow the rows after it.
+            self._add_unquoted(lines[start], number + start, items)
+            start += 1
+        return items, start
+
+    def _add_unquoted(self, line: str, number: int, items: list[Event | Skip]) -> None:
+        row = line[:-1].split(self._separator, len(self._names))
+        if len(line) > MAX_CELL:
+            detail = TOO_LARGE if len(line) > MAX_RECORD_BYTES else "a cell is larger than 1 MiB"
+            items.append(Skip("too_large", detail, where=f"{self._name}:{number}"))
+        elif len(row) == len(self._names) and not line.startswith('"'):
+            self._add(row, number, items)
+        else:
+            items.append(Skip("bad_row", "a quote is not closed", where=f"{self._name}:{number}"))
+
+    def _add(self, row: list[str], number: int, items: list[Event | Skip]) -> None:
+        width = len(self._names)
+        if row == self._names or (not (row and row[0].strip()) and not "".join(row).strip()):
+            self.unread_lines += 1
+            return
+        if len(row) == width:
+            row.append("")
+        elif len(row) >= self._layout.shortest and not "".join(row[width:]).strip():
+            row += [""] * (width + 1 - len(row) if len(row) < width else 0)
+            row[-1] = ""
+        else:
+            detail = f"{len(row)} cells under {width} columns: is a quote missing?"
+            items.append(Skip("bad_row", detail, where=f"{self._name}:{number}"))
+            return
+        items.append(read_row(self._layout, row, self._name, number))
+
+
+def read_row(layout: Layout, row: list[str], name: str, number: int) -> Event | Skip:
+    try:
+        item = layout.read(row)
+    except UnreadableError as error:
+        item = error.skip()
+    if type(item) is Skip:
+        item.where = f"{name}:{number}"
+    return item
+
+
+def _candidates(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
+    for number, line in enumerate(lines):
+        if len(line) < MAX_CELL:
+            for separator in sorted(_SEPARATORS, key=line.count, reverse=True):
+                reader = csv.reader([line], delimiter=separator, skipinitialspace=True)
+                yield number, separator, next(reader, [])
+
+
+def _filled(names: list[str]) -> int:
+    return sum(1 for name in names if name.strip() and name.count(" ") < 3)
+
+
+def _is_utf_8(line: bytes) -> bool:
+    return line.decode(errors="ignore").encode() == line
