@@ -1,0 +1,83 @@
+"""Who may read: this machine alone, or whoever holds the token."""
+
+import hmac
+import ipaddress
+import os
+import re
+from dataclasses import dataclass, field
+from typing import Self
+
+from aiohttp import web
+
+from ...models.errors import InputError
+
+_VARIABLE = "FACTIONWATCH_TOKEN"
+_COOKIE = "factionwatch"
+_COOKIE_SECONDS = 90 * 86_400  # A screen on a wall has no keyboard.
+_REMEDY = "`openssl rand -hex 16` makes one."
+
+
+@dataclass(frozen=True)
+class Access:
+    token: str = field(repr=False)  # Empty on loopback, unless one is set.
+
+    @classmethod
+    def for_host(cls, host: str) -> Self:
+        token = os.environ.get(_VARIABLE, "").strip()
+        if not token and not _is_loopback(host):
+            raise InputError(
+                f"--host {host} lets other machines in, so set {_VARIABLE} to a secret. {_REMEDY}"
+            )
+        if token and not re.fullmatch("[!-~]+", token):
+            raise InputError(f"{_VARIABLE} must be ASCII with no spaces. {_REMEDY}")
+        return cls(token)
+
+    def refuse_other_sites(self, request: web.Request) -> None:
+        """A page on another site must not read this one through its visitor's browser."""
+        # Such a site can point its own name at 127.0.0.1. It cannot do so and know the token.
+        if not self.token and not _is_loopback(re.sub(r":\d+$", "", request.host).strip("[]")):
+            raise web.HTTPForbidden(
+                text=f"Open this page as localhost, or set {_VARIABLE} to allow other names."
+            )
+        # Browsers let any site open a WebSocket, but say which site it is.
+        origin = request.headers.get("Origin")
+        if origin is not None and origin.partition("://")[2] != request.host:
+            raise web.HTTPForbidden(
+                text="The request came from another site. A proxy must pass on the Host header."
+            )
+
+    def admits(self, request: web.Request) -> bool:
+        scheme, _, offered = request.headers.get("Authorization", "").partition(" ")
+        return (
+            not self.token
+            or (scheme.lower() == "bearer" and self.is_token(offered))
+            or _same(request.cookies.get(_COOKIE, ""), self._cookie)
+        )
+
+    def is_token(self, offered: str) -> bool:
+        return _same(offered.strip(), self.token)
+
+    def remember(self, request: web.Request, response: web.StreamResponse) -> None:
+        response.set_cookie(
+            _COOKIE,
+            self._cookie,
+            max_age=_COOKIE_SECONDS,
+            httponly=True,
+            samesite="Lax",
+            secure=request.headers.get("Origin", "").startswith("https:"),
+        )
+
+    @property
+    def _cookie(self) -> str:
+        return hmac.new(self.token.encode(), b"dashboard cookie", "sha256").hexdigest()
+
+
+def _same(offered: str, secret: str) -> bool:
+    return offered.isascii() and hmac.compare_digest(offered, secret)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
