@@ -10,6 +10,7 @@ from .kafka import Cluster
 
 MAX_MESSAGE_BYTES = 8 * 2**20  # On the workers' own topics. The posts topic keeps Kafka's limit.
 _MINUTE, _HOUR, _DAY = 60_000, 3_600_000, 86_400_000
+_AT_MOST_A_GIGABYTE = {"retention.bytes": 2**30, "segment.bytes": 2**27}
 
 
 def _kept_for(retention: int) -> dict[str, object]:
@@ -44,7 +45,7 @@ class Topics:
             self.models: (1, _compacted_within(10 * _MINUTE) | large),
             self.reports: (1, _kept_for(10 * _MINUTE) | large),
             self.samples: (1, _kept_for(10 * _MINUTE) | large),
-            self.scores: (1, _kept_for(7 * _DAY) | large),
+            self.scores: (1, _kept_for(7 * _DAY) | large | _AT_MOST_A_GIGABYTE),
             self.identity: (1, {"retention.ms": -1, "retention.bytes": -1}),
         }
 

@@ -1,0 +1,176 @@
+"""Algorithm 1 of the IOM-NN paper: networks label more posts at each iteration."""
+
+import warnings
+from typing import TYPE_CHECKING
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from ..bags import Bags
+from ..campaign import Campaign, IomNnSettings
+from ..findings import Findings, Iteration
+from ..keywords import Keywords, learnable
+from ..sample import Sample
+from ..terms import Kind, Terms, Vocabulary, kinds
+from .base import UNDECIDED, Floats, PostVerdicts
+from .polarization import Polarization
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+MIN_EXAMPLES = 10  # For each faction, before a network is trained.
+MIN_TERM_POSTS = 3
+
+
+class Network(Struct):
+    """One hidden ReLU layer, then a softmax."""
+
+    hidden_weights: np.ndarray
+    hidden_bias: np.ndarray
+    output_weights: np.ndarray
+    output_bias: np.ndarray
+
+    def probabilities(self, posts: "csr_array") -> Floats:
+        hidden = np.maximum(posts @ self.hidden_weights + self.hidden_bias, 0)
+        logits = hidden @ self.output_weights + self.output_bias
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+
+class Learned(Struct):
+    vocabulary: np.ndarray
+    runs: list[list[Network]]  # Each run's networks, one for each iteration.
+
+
+class IomNn(Polarization):
+    def __init__(self, campaign: Campaign, learned: Learned) -> None:
+        super().__init__(campaign, runs=len(learned.runs))
+        self._seeds = Keywords.seeds(campaign)
+        self._vocabulary = Vocabulary(learned.vocabulary)
+        self._networks = learned.runs
+
+    def label(self, bags: Bags) -> list[PostVerdicts]:
+        seeded = self._seeds.labels(bags)
+        runs = [_from_seeds(seeded) for _ in self._networks]
+        if any(self._networks):
+            posts = bags.matrix(self._vocabulary)
+            for labels, networks in zip(runs, self._networks, strict=True):
+                for iteration, network in enumerate(networks, 1):
+                    _label_more(labels, posts, network, iteration, self.settings.threshold)
+        return runs
+
+
+def build(campaign: Campaign, learned: Learned | None) -> IomNn:
+    return IomNn(campaign, learned or Learned(np.empty(0, np.uint32), [[]]))
+
+
+def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Findings]:
+    vocabulary = _most_used_terms(campaign, sample.bags)
+    posts = sample.bags.matrix(Vocabulary(vocabulary))
+    seeded = Keywords.seeds(campaign).labels(sample.bags)
+    runs = [
+        _run(campaign, posts, seeded, np.random.default_rng(run))
+        for run in range(campaign.iom_nn.runs)
+    ]
+    _, _, stopped = max(runs, key=lambda run: len(run[0]))
+    table = _average([rows for _, rows, _ in runs])
+    return Learned(vocabulary, [networks for networks, _, _ in runs]), Findings(table, stopped)
+
+
+def _most_used_terms(campaign: Campaign, bags: Bags) -> Terms:
+    terms, uses = np.unique(bags.terms, return_counts=True)
+    usable = learnable(campaign, terms) & (uses >= MIN_TERM_POSTS)
+    if campaign.iom_nn.features == "hashtags":
+        usable &= kinds(terms) == Kind.HASHTAG
+    most_used = np.argsort(-uses[usable], kind="stable")[: campaign.iom_nn.vocabulary]
+    return np.sort(terms[usable][most_used])
+
+
+def _run(
+    campaign: Campaign, posts: "csr_array", seeded: NDArray[np.intp], random: np.random.Generator
+) -> tuple[list[Network], list[Iteration], str]:
+    settings, labels = campaign.iom_nn, _from_seeds(seeded)
+    left = int((seeded == UNDECIDED).sum())
+    table = [Iteration(0, len(seeded) - left, left, 1 - left / max(len(seeded), 1), None)]
+    networks: list[Network] = []
+    for iteration in range(1, settings.max_iterations + 1):
+        if not left:
+            return networks, table, "Every post is labelled."
+        examples = [
+            np.flatnonzero((labels.faction == faction) & _has_terms(posts))
+            for faction in range(len(campaign.factions))
+        ]
+        fewest = min(map(len, examples))
+        if fewest < MIN_EXAMPLES:
+            return networks, table, f"A faction has under {MIN_EXAMPLES} posts to learn from."
+        balanced = np.concatenate([random.choice(rows, fewest, replace=False) for rows in examples])
+        network, accuracy = _fit(posts[balanced], labels.faction[balanced], settings, random)
+        networks.append(network)
+        labelled = _label_more(labels, posts, network, iteration, settings.threshold)
+        ratio, left = labelled / left, left - labelled
+        table.append(Iteration(iteration, labelled, left, ratio, accuracy))
+        if not settings.min_increment <= ratio <= 1 - settings.min_increment:
+            return networks, table, f"The last iteration labelled {ratio:.1%} of the posts left."
+    return networks, table, "It reached max_iterations."
+
+
+def _fit(
+    posts: "csr_array", labels: np.ndarray, settings: IomNnSettings, random: np.random.Generator
+) -> tuple[Network, float]:
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.neural_network import MLPClassifier
+
+    classifier = MLPClassifier(
+        (settings.hidden_units,),
+        # Each step updates every weight, so large inputs take few, large steps.
+        batch_size=int(np.clip(len(labels) // 25, 4, 1024)),  # pyright: ignore
+        learning_rate_init=0.01,
+        alpha=0.01,
+        early_stopping=True,
+        validation_fraction=0.15,
+        n_iter_no_change=2,
+        max_iter=30,
+        random_state=int(random.integers(2**32)),
+    )
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        classifier.fit(posts, labels)
+    (hidden, output), (hidden_bias, output_bias) = classifier.coefs_, classifier.intercepts_
+    if output.shape[1] == 1:  # Two classes get one logistic unit: a softmax against zero.
+        output, output_bias = np.pad(output, ((0, 0), (1, 0))), np.pad(output_bias, (1, 0))
+    network = Network(hidden, hidden_bias, output, output_bias)
+    return network, float(classifier.best_validation_score_)  # pyright: ignore
+
+
+def _from_seeds(seeded: NDArray[np.intp]) -> PostVerdicts:
+    return PostVerdicts(seeded.copy(), np.ones(len(seeded)), np.zeros(len(seeded), np.intp))
+
+
+def _has_terms(posts: "csr_array") -> NDArray[np.bool_]:
+    return np.diff(posts.indptr) > 0
+
+
+def _label_more(
+    labels: PostVerdicts, posts: "csr_array", network: Network, iteration: int, threshold: float
+) -> int:
+    # A post with no known term would be labelled by the network's bias alone.
+    left = np.flatnonzero((labels.faction == UNDECIDED) & _has_terms(posts))
+    probabilities = network.probabilities(posts[left])
+    confidence = probabilities.max(axis=1)
+    sure = confidence > threshold
+    labels.faction[left[sure]] = probabilities[sure].argmax(axis=1)
+    labels.confidence[left[sure]] = confidence[sure]
+    labels.iteration[left[sure]] = iteration
+    return int(sure.sum())
+
+
+def _average(tables: list[list[Iteration]]) -> list[Iteration]:
+    """A run that has stopped labels nothing more."""
+    rows = [tables[0][0]]
+    for iteration in range(1, max(map(len, tables))):
+        reached = [table[iteration] for table in tables if len(table) > iteration]
+        left = round(np.mean([table[: iteration + 1][-1].left for table in tables]))
+        before, accuracy = rows[-1].left, float(np.mean([row.accuracy or 0 for row in reached]))
+        ratio = (before - left) / max(before, 1)
+        rows.append(Iteration(iteration, before - left, left, ratio, accuracy))
+    return rows

@@ -1,0 +1,148 @@
+"""The embedded runner: the workers' stages in one process, with no broker."""
+
+import secrets
+import time
+from collections.abc import Generator, Iterator, Sequence
+from tempfile import SpooledTemporaryFile
+from typing import TypeVar
+
+import numpy as np
+
+from ..models.campaign import Campaign
+from ..models.explain import Answer, explain
+from ..models.featurizer import Featurizer
+from ..models.methods import featurizer_of
+from ..models.sample import Sample
+from . import release
+from .board import Board
+from .events import Event, Skip
+from .exports import AccountRow, Names, PostRow
+from .packs import Batch, Packer
+from .pseudonyms import Pseudonyms
+from .reports import Pulse, SamplePart, SampleRequest
+from .state.partition import Partition
+from .state.sampling import assemble
+from .summarise import summarise
+from .summary import Series, Summary
+
+Result = TypeVar("Result")
+
+
+class Engine:
+    ready = True
+
+    def __init__(
+        self, campaign: Campaign, *, keep_names: bool = False, featurizer: Featurizer | None = None
+    ) -> None:
+        """`keep_names` remembers the input's ids, which `accounts` and `posts` need."""
+        self._pseudonyms = Pseudonyms(secrets.token_hex())
+        self._featurizer = featurizer or featurizer_of(campaign)
+        self._packer = Packer(campaign, self._pseudonyms)
+        self._names = Names(self._pseudonyms) if keep_names else None
+        self._stores = [_Spool() for _ in range(campaign.partitions)]
+        self._read = 0
+        self._open(campaign)
+
+    def add(self, items: Sequence[Event | Skip]) -> None:
+        count, self._read = len(items), self._read + len(items)
+        positions = np.arange(self._read - count, self._read)
+        batch = Batch(items, np.zeros(count, np.int32), positions, np.full(count, time.time()))
+        for number, pack in self._packer.pack(batch):
+            ledger = self._partitions[number].ledger
+            self._partitions[number].add(ledger.next_offset, pack)
+            while ledger.writes:
+                self._stores[number].put(*ledger.writes.pop(0))
+        if self._names:
+            self._names.remember(items)
+
+    def retrain(self, campaign: Campaign | None = None) -> None:
+        """Run one cycle. Given another campaign, first load the posts again as a restart would."""
+        if campaign and campaign != self._board.campaign:
+            self._open(campaign)
+        request, parts = self._draw()
+        board, names = self._board, self._featurizer.names
+        board.add_release(
+            release.train(board.campaign, request, parts, names, board.newest.release)
+        )
+
+    def sample(self) -> Sample:
+        request, parts = self._draw()
+        return assemble(parts, request.thresholds, self._featurizer.names)
+
+    def summary(self) -> Summary:
+        return summarise(self._current(), time.time(), live=False)
+
+    def series(self) -> Series:
+        return self._current().surveyed.series
+
+    def classify(self, text: str) -> Answer:
+        return explain(self._board.campaign, self._board.newest.model, text)
+
+    def accounts(self) -> Iterator[AccountRow]:
+        assert self._names, "needs keep_names"
+        return self._names.accounts(self._current(), self._partitions)
+
+    def posts(self) -> Iterator[PostRow]:
+        assert self._names, "needs keep_names"
+        return self._names.posts(self._current(), self._partitions)
+
+    def _open(self, campaign: Campaign) -> None:
+        self._board = Board(campaign)
+        self._partitions = [
+            Partition(number, campaign, self._pseudonyms, self._featurizer, store)
+            for number, store in enumerate(self._stores)
+        ]
+        for partition, store in zip(self._partitions, self._stores, strict=True):
+            finish(partition.load(list(store.places)))
+
+    def _draw(self) -> tuple[SampleRequest, list[SamplePart]]:
+        self._pulse()
+        request = self._board.sample_request()
+        return request, [part for p in self._partitions for part in finish(p.sample(request))]
+
+    def _current(self) -> Board:
+        """Scoring waits until someone asks, so a replay scores each post once."""
+        board, newest = self._board, self._board.newest
+        for partition in self._partitions:
+            if newest.release.id not in partition.scorings:
+                partition.scorings.clear()
+                finish(partition.rescore(newest.release.id, newest.model))
+        self._pulse()
+        if (request := board.survey_request()) != board.surveyed.request:
+            for partition in self._partitions:
+                board.add_survey(finish(partition.survey(request)))
+            self._pulse()  # A long survey would leave the reports looking stale.
+        return board
+
+    def _pulse(self) -> None:
+        reports, now = [partition.report() for partition in self._partitions], time.time()
+        self._board.add_pulse(Pulse("", self._board.newest.release.campaign, now, reports), now)
+
+
+def finish(job: Generator[None, None, Result] | Iterator[None]) -> Result:
+    """Run one of a partition's jobs without pausing."""
+    while True:
+        try:
+            next(job)
+        except StopIteration as end:
+            return end.value
+
+
+class _Spool:
+    """Ledger entries, in an unnamed temporary file once they outgrow memory."""
+
+    def __init__(self) -> None:
+        self.places: dict[bytes, tuple[int, int]] = {}
+        self._file = SpooledTemporaryFile(16 * 2**20)  # noqa: SIM115
+
+    def put(self, key: bytes, value: bytes | None) -> None:
+        if value:
+            self.places[key] = self._file.seek(0, 2), self._file.write(value)
+
+    def get(self, key: bytes) -> bytes:
+        start, size = self.places[key]
+        self._file.seek(start)
+        return self._file.read(size)
+
+    def __del__(self) -> None:
+        self._file.close()

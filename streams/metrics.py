@@ -1,0 +1,110 @@
+"""The Prometheus series.
+
+Every worker exports the whole summary, so aggregate those series with max. `Counters` are each
+worker's own, so sum them.
+"""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+
+from prometheus_client import CollectorRegistry, Counter, ProcessCollector
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from .monitor import Monitor
+from .summary import Share, Summary
+
+
+class Counters:
+    def __init__(self, registry: CollectorRegistry) -> None:
+        def counter(name: str, meaning: str) -> Counter:
+            return Counter(name, meaning, namespace="factionwatch", registry=registry)
+
+        self.records = counter("records_read", "Records read from the posts topic.")
+        self.events = counter("events_processed", "Posts, deletes and closes merged by agents.")
+        self.dead_letters = counter("dead_letters", "Broken records set aside.")
+        self.send_failures = counter("send_failures", "Writes to Kafka that had to be tried again.")
+        self.trainings = counter("trainings", "Retraining cycles finished.")
+        self.training_failures = counter("training_failures", "Retraining cycles that failed.")
+        self.training_cpu = counter("training_cpu_seconds", "CPU time of the trainer's process.")
+
+
+def registry_of(monitor: Monitor) -> CollectorRegistry:
+    registry = CollectorRegistry()
+    registry.register(_SummaryCollector(monitor))
+    ProcessCollector(namespace="factionwatch", registry=registry)
+    return registry
+
+
+class _SummaryCollector(Collector):
+    def __init__(self, monitor: Monitor) -> None:
+        self._monitor = monitor
+
+    def collect(self) -> Iterator[Metric]:
+        yield _gauge("ready", "1 once this worker has recovered its state.", self._monitor.ready)
+        if self._monitor.ready:
+            summary = self._monitor.summary()
+            yield from _shares("share", "Share of all accounts", summary.factions)
+            window = summary.window.factions if summary.window else {}
+            yield from _shares("window_share", "Share in the trailing window", window)
+            yield from _counts(summary)
+            yield from _health(summary)
+
+
+def _shares(name: str, meaning: str, factions: Mapping[str, Share]) -> Iterator[Metric]:
+    """A share with no evidence is absent, since zero would be a claim."""
+    for suffix, part, detail in (
+        ("", "share", ""),
+        ("_low", "low", ": lower end of the 95% interval"),
+        ("_high", "high", ": upper end of the 95% interval"),
+    ):
+        values = {faction: getattr(share, part) for faction, share in factions.items()}
+        yield _by_faction(f"{name}{suffix}_ratio", f"{meaning}{detail}.", values)
+
+
+def _counts(summary: Summary) -> Iterator[Metric]:
+    factions, posts = summary.factions.items(), summary.posts
+    yield _by_faction("faction_accounts", "Accounts decided.", {n: f.accounts for n, f in factions})
+    yield _by_faction("faction_posts", "Posts classified.", {n: f.posts for n, f in factions})
+    yield _gauge("accounts_seen", "Accounts with a post held.", summary.accounts.seen)
+    yield _gauge("accounts_decided", "Accounts placed in a faction.", summary.accounts.decided)
+    yield _gauge("posts_counted", "Distinct posts held.", posts.counted)
+    yield _gauge("posts_classified", "Posts held that count for a faction.", posts.classified)
+    yield _gauge("posts_duplicate", "Further copies of the posts held.", posts.duplicate)
+    yield _gauge("posts_removed", "Posts deleted, capped or expired.", posts.removed)
+    skipped = CounterMetricFamily("factionwatch_skipped", "Records skipped.", labels=["reason"])
+    for reason, count in ({"language": 0} | posts.skipped).items():
+        skipped.add_metric([reason], count)
+    yield skipped
+
+
+def _health(summary: Summary) -> Iterator[Metric]:
+    model, source, stream = summary.model, summary.source, summary.stream
+    yield _gauge("model_version", "Version of the model behind the shares.", model.version)
+    yield _gauge("model_iteration", "Its last self-training iteration.", model.iteration)
+    yield _gauge("model_settled", "1 if retraining has nothing left to do.", model.settled)
+    yield _gauge("retraining_failing", "1 if the latest retraining failed.", bool(model.error))
+    yield _gauge("model_timestamp_seconds", "When the model was trained.", _time(model.trained))
+    yield _gauge(
+        "last_post_timestamp_seconds", "When a post last arrived.", _time(source.last_post)
+    )
+    yield _gauge("source_silent", "1 if no post has arrived for silent_seconds.", source.silent)
+    yield _gauge("source_gaps", "Gaps that collectors have reported.", len(source.gaps))
+    yield _gauge("lag_records", "Records that the workers have not yet read.", stream.lag)
+    yield _gauge("partitions_missing", "Partitions with no current figures.", len(stream.missing))
+
+
+def _gauge(name: str, meaning: str, value: float) -> Metric:
+    return GaugeMetricFamily(f"factionwatch_{name}", meaning, value=float(value))
+
+
+def _by_faction(name: str, meaning: str, values: Mapping[str, float | None]) -> Metric:
+    family = GaugeMetricFamily(f"factionwatch_{name}", meaning, labels=["faction"])
+    for faction, value in values.items():
+        if value is not None:
+            family.add_metric([faction], value)
+    return family
+
+
+def _time(text: str | None) -> float:
+    return datetime.fromisoformat(text).timestamp() if text else 0

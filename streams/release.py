@@ -1,0 +1,89 @@
+"""The trainer's stage: from a sample to a versioned model."""
+
+import secrets
+import time
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Struct, field
+from xxhash import xxh3_64_intdigest
+
+from ..models import codec
+from ..models.campaign import Campaign
+from ..models.findings import Findings
+from ..models.methods import method_of
+from ..models.methods.base import Model
+from .reports import SamplePart, SampleRequest
+from .state.sampling import assemble
+
+MAX_SEED_CHANGES = 100
+
+
+class Release(Struct, kw_only=True):
+    """A model as workers exchange it."""
+
+    id: int  # Two trainers can overlap for a moment, so a version number is not unique.
+    version: int = 0
+    campaign: int
+    seeds: int
+    seeds_changed: list[float] = []
+    digest: int = 0  # Of the posts that it was trained on: at first, none.
+    trained: float | None = None
+    learned: bytes | None = None
+    findings: Findings = field(default_factory=Findings)
+    names: dict[int, str] = {}  # Kept here because a restarted worker has seen no text.
+
+    def model(self, campaign: Campaign) -> Model:
+        method = method_of(campaign)
+        learned = None if self.learned is None else codec.decode(self.learned, method.Learned)
+        return method.build(campaign, learned)
+
+
+def untrained(campaign: Campaign) -> Release:
+    fingerprint = campaign_fingerprint(campaign)
+    return Release(id=fingerprint, campaign=fingerprint, seeds=_seeds_fingerprint(campaign))
+
+
+def train(
+    campaign: Campaign,
+    request: SampleRequest,
+    parts: Sequence[SamplePart],
+    names: dict[int, str],
+    previous: Release,
+) -> Release:
+    """`previous` may be another campaign's. It lends its version and names, never its weights."""
+    sample = assemble(parts, request.thresholds, _shortest(previous.names, names))
+    learned, findings = method_of(campaign).train(campaign, sample)
+    now, seeds = time.time(), _seeds_fingerprint(campaign)
+    changes = previous.seeds_changed + [now] * (seeds != previous.seeds)
+    return Release(
+        id=secrets.randbits(63),
+        version=previous.version + 1,
+        campaign=campaign_fingerprint(campaign),
+        seeds=seeds,
+        seeds_changed=changes[-MAX_SEED_CHANGES:],
+        digest=request.digest,
+        trained=now,
+        learned=codec.encode(learned),
+        findings=findings,
+        names=sample.names,
+    )
+
+
+def campaign_fingerprint(campaign: Campaign) -> int:
+    """Equal for campaigns whose models and sums can be mixed."""
+    factions = [(name, f.seeds, f.against, f.mentions) for name, f in campaign.factions.items()]
+    settings = campaign.method, campaign.iom_nn, campaign.ignore, campaign.window_hours
+    return _fingerprint([factions, settings, campaign.model is None])
+
+
+def _seeds_fingerprint(campaign: Campaign) -> int:
+    return _fingerprint(sorted((name, sorted(f.seeds)) for name, f in campaign.factions.items()))
+
+
+def _fingerprint(value: object) -> int:
+    return xxh3_64_intdigest(msgspec.json.encode(value)) >> 1
+
+
+def _shortest(old: dict[int, str], new: dict[int, str]) -> dict[int, str]:
+    return new | {term: min(name, new.get(term, name), key=len) for term, name in old.items()}

@@ -1,0 +1,67 @@
+"""Rewrites the ledger without what is no longer held."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .holdings import Holdings
+from .ledger import Entry, Ledger, Span
+from .rows import ROW, Indices, RowKind, best_of_each
+from .slots import ABSENT
+
+
+class Eraser:
+    def __init__(self, ledger: Ledger, holdings: Holdings) -> None:
+        self.needed = False
+        self.expired = 0
+        self._ledger = ledger
+        self._holdings = holdings
+        self._expired_keys = np.empty(0, np.uint64)
+
+    def note_expired(self, keys: NDArray[np.uint64]) -> None:
+        self._expired_keys = np.concatenate([self._expired_keys, keys])
+
+    def sweep(self) -> Iterator[None]:
+        self.needed = False
+        # Newest first: a crash must not remove a post's first arrival and leave a later copy.
+        for span in reversed(self._ledger.spans()):
+            self._rewrite([span])
+            yield
+        self._expired_keys = self._expired_keys[:0]
+
+    def merge_small_entries(self) -> Iterator[None]:
+        for spans in self._ledger.mergeable():
+            self._rewrite(spans)
+            yield
+
+    def _rewrite(self, spans: list[Span]) -> None:
+        entry = self._ledger.read(spans)
+        kept = trimmed(entry, self._holdings, self._holdings.current(entry.rows)[0])
+        if len(spans) == 1 and np.array_equal(_kinds(kept), _kinds(entry)):
+            return
+        posts = entry.rows["key"][entry.rows["kind"] == RowKind.POST]
+        expired = int(np.isin(posts, self._expired_keys).sum())
+        kept.expired += expired
+        self.expired += expired
+        self._ledger.replace(spans, Span(spans[0].first, spans[-1].last), kept)
+
+
+def trimmed(entry: Entry, holdings: Holdings, current: Indices) -> Entry:
+    """The current rows whole, other copies of a post held as stubs, and nothing else."""
+    if len(current) == len(entry.rows):
+        return entry
+    rows, whole = np.zeros(len(entry.rows), ROW), np.zeros(len(entry.rows), bool)
+    for name in ("key", "account", "arrived", "copies", "draw"):
+        rows[name] = entry.rows[name]
+    rows[current], whole[current] = entry.rows[current], True
+    slots = holdings.posts.find(rows["key"])
+    held = np.flatnonzero(slots != ABSENT)
+    kept = held[whole[held] | (holdings.rows["kind"][slots[held]] == RowKind.POST)]
+    winners, rows = best_of_each(rows[kept])
+    bags = entry.bags.keep(whole[entry.bags.rows()]).take(kept[winners])
+    return Entry(rows, bags, entry.progress, entry.expired)
+
+
+def _kinds(entry: Entry) -> np.ndarray:
+    return np.bincount(entry.rows["kind"], minlength=len(RowKind))

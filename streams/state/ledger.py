@@ -1,0 +1,125 @@
+"""The stored form of a partition: one entry for each pack, or for a merged run of packs.
+
+An entry is written whole under the offsets that it covers, so writing it twice is harmless. It
+is removed only after a wider one covers it, so no crash or stray late write can leave a hole.
+"""
+
+import struct
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from msgspec import Struct
+
+from ...models import codec
+from ...models.bags import Bags
+from ..reports import Progress
+from .rows import join_rows
+
+MERGED_BYTES = 512 * 1024
+MERGE_FACTOR = 8
+_KEY = struct.Struct(">QQ")
+
+Write = tuple[bytes, bytes | None]  # A key, and its new value or None to remove it.
+
+
+class Store(Protocol):
+    def get(self, key: bytes) -> bytes | None: ...
+
+
+class Span(NamedTuple):
+    first: int
+    last: int
+
+    @property
+    def key(self) -> bytes:
+        return _KEY.pack(*self)
+
+
+class Entry(Struct):
+    rows: np.ndarray
+    bags: Bags
+    progress: Progress  # As it stood after the entry's last pack.
+    expired: int = 0
+
+
+class Ledger:
+    """Changes queue in `writes`. The runner stores them, in order, before anything is read."""
+
+    def __init__(self, store: Store) -> None:
+        self.writes: list[Write] = []
+        self.next_offset = 0
+        self._store = store
+        self._sizes: dict[Span, int] = {}
+
+    def open(self, keys: list[bytes]) -> Iterator[Entry]:
+        """Yield the stored entries in order, and discard those that a wider one covers."""
+        for span in sorted((Span(*_KEY.unpack(key)) for key in keys), key=_widest_first):
+            if span.last < self.next_offset:
+                self.writes.append((span.key, None))
+                continue
+            if span.first != self.next_offset:
+                raise codec.DamagedDataError(f"the ledger lacks offset {self.next_offset}")
+            data = self._data(span)
+            self._sizes[span], self.next_offset = len(data), span.last + 1
+            yield codec.decode(data, Entry)
+
+    def append(self, offset: int, entry: Entry) -> None:
+        self.replace([], Span(self.next_offset, offset), entry)
+        self.next_offset = offset + 1
+
+    def replace(self, old: list[Span], new: Span, entry: Entry) -> None:
+        data = codec.encode(entry)
+        self.writes.append((new.key, data))
+        self._sizes[new] = len(data)
+        for span in old:
+            if span != new:
+                self.writes.append((span.key, None))
+                del self._sizes[span]
+
+    def read(self, spans: list[Span]) -> Entry:
+        entries = [codec.decode(self._data(span), Entry) for span in spans]
+        return Entry(
+            join_rows([entry.rows for entry in entries]),
+            Bags.join([entry.bags for entry in entries]),
+            entries[-1].progress,
+            sum(entry.expired for entry in entries),
+        )
+
+    def spans(self) -> list[Span]:
+        return sorted(self._sizes)
+
+    def batches(self) -> Iterator[list[Span]]:
+        """All the entries as they are now, in groups of a size worth handing to numpy."""
+        batch, size = [], 0
+        for span in self.spans():
+            batch.append(span)
+            if (size := size + self._sizes[span]) >= MERGED_BYTES:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+    def mergeable(self) -> Iterator[list[Span]]:
+        """Runs of small entries. Runs are aligned, so two workers' merges never half overlap."""
+        width = MERGE_FACTOR ** (self.next_offset.bit_length() // 3)
+        while width > 1:
+            for block, run in groupby(self.spans(), key=lambda span, w=width: span.last // w):
+                spans = list(run)
+                finished = (block + 1) * width <= self.next_offset
+                if finished and len(spans) > 1 and self._bytes(spans) <= MERGED_BYTES:
+                    yield spans
+            width //= MERGE_FACTOR
+
+    def _bytes(self, spans: list[Span]) -> int:
+        return sum(map(self._sizes.__getitem__, spans))
+
+    def _data(self, span: Span) -> bytes:
+        if (data := self._store.get(span.key)) is None:
+            raise codec.DamagedDataError(f"the ledger lacks offset {span.first}")
+        return data
+
+
+def _widest_first(span: Span) -> tuple[int, int]:
+    return span.first, -span.last

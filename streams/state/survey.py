@@ -1,0 +1,102 @@
+"""A partition's ballots over time and by region, by the posts' own times."""
+
+from collections.abc import Generator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...models.campaign import Campaign
+from ...models.methods.base import Floats, Model
+from ...models.regions import NOWHERE
+from .holdings import Holdings
+from .rows import Indices, effective_times, run_heads, run_starts
+from .scoring import Scoring
+from .tallies import CHUNK, without_dust
+
+# Spacing in steps, and points: with a day's window, hours for a week, then days, then months.
+TIERS = ((1, 168), (24, 400), (720, 240))
+
+
+def grid_step(campaign: Campaign) -> int:
+    return max(1, round(campaign.window_hours * 3600 / 24))
+
+
+def grid(campaign: Campaign, end: float) -> NDArray[np.float64]:
+    """The times of the series' points. `end` is a multiple of the step."""
+    times = np.array([end])
+    for steps, points in TIERS:
+        spacing = steps * grid_step(campaign)
+        latest = (times[0] - 1) // spacing * spacing
+        times = np.concatenate([latest - spacing * np.arange(points)[::-1], times])
+    return times
+
+
+def survey(
+    campaign: Campaign, holdings: Holdings, scoring: Scoring, end: float
+) -> Generator[None, None, tuple[Floats, Floats, Floats]]:
+    """Return the cumulative, windowed and regional sums, pausing after each group of accounts."""
+    times, model = grid(campaign, end), scoring.model
+    nobody = _ballots(model, _counted(scoring.tallies.evidence(np.empty(0, np.intp))))
+    cumulative, window = np.zeros((2, len(times), nobody.shape[1]))
+    regions = np.zeros((len(campaign.regions), nobody.shape[1]))
+    for slots in _by_account(holdings):
+        rows, owners = holdings.rows.take(slots), holdings.owners[slots].astype(np.intp)
+        evidence = _counted(scoring.tallies.evidence(slots))
+        posted = np.minimum(effective_times(rows), end)
+        enters = np.searchsorted(times, posted)
+        leaves = np.searchsorted(times, posted + campaign.window_hours * 3600)
+        cumulative += _changes(model, owners, enters, evidence, len(times))
+        # A window holds a post from one point until another, at which it is taken back.
+        shown = np.flatnonzero(enters < leaves)
+        gone = shown[leaves[shown] < len(times)]
+        window += _changes(
+            model,
+            np.concatenate([owners[shown], owners[gone]]),
+            np.concatenate([enters[shown], leaves[gone]]),
+            np.concatenate([evidence[shown], -evidence[gone]]),
+            len(times),
+        )
+        located = np.flatnonzero(rows["region"] != NOWHERE)
+        order = located[np.lexsort((rows["region"][located], -posted[located], owners[located]))]
+        newest = order[run_starts(owners[order])]
+        ballots = _ballots(model, _counted(scoring.tallies.of_accounts(owners[newest])))
+        regions += _sum_by(rows["region"][newest], ballots, len(regions))
+        yield
+    cumulative, window = (without_dust(sums.cumsum(axis=0)) for sums in (cumulative, window))
+    empty = int((cumulative[:, 0] == 0).sum())
+    return cumulative[empty:], window[empty:], regions
+
+
+def _by_account(holdings: Holdings) -> list[Indices]:
+    slots = holdings.post_slots()
+    pairs = np.sort(holdings.owners[slots].astype(np.intp) << 32 | slots)
+    cuts = np.searchsorted(pairs, pairs[CHUNK::CHUNK] >> 32 << 32)
+    return np.split(pairs & 0xFFFFFFFF, cuts)
+
+
+def _counted(evidence: Floats) -> Floats:
+    return np.hstack([np.ones((len(evidence), 1)), evidence])
+
+
+def _ballots(model: Model, counted: Floats) -> Floats:
+    return np.hstack([counted[:, :1] > 0, model.judge(counted[:, 1:]).ballots])
+
+
+def _changes(model: Model, owners: Indices, points: Indices, evidence: Floats, size: int) -> Floats:
+    """How the sum of the ballots changes at each point, as evidence joins its account's tally."""
+    moments = owners * size + points
+    order = np.argsort(moments)
+    starts = run_starts(moments[order])
+    owners, points = np.divmod(moments[order[starts]], size)
+    running = np.zeros((len(order) + 1, evidence.shape[1]))
+    np.cumsum(evidence.take(order, axis=0), axis=0, out=running[1:])
+    heads = run_heads(owners)
+    ends = np.append(starts, len(order))[1:]
+    ballots = _ballots(model, running.take(ends, axis=0) - running.take(starts[heads], axis=0))
+    later = np.flatnonzero(heads != np.arange(len(heads)))
+    ballots[later] -= ballots[later - 1]
+    return _sum_by(points, ballots, size)
+
+
+def _sum_by(groups: np.ndarray, rows: Floats, size: int) -> Floats:
+    return np.column_stack([np.bincount(groups, column, size) for column in rows.T])

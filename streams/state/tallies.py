@@ -1,0 +1,67 @@
+"""Each post's evidence, summed by account, and a running total over the accounts."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ...models.methods.base import Floats
+from .holdings import Holdings
+from .rows import Indices, grown, run_starts
+
+CHUNK = 30_000  # Rows worked on at once, which bounds both memory and pauses.
+DUST = 1e-6
+
+
+class Tallies:
+    """Evidence is set, never added, so scoring a post again changes nothing."""
+
+    def __init__(
+        self, holdings: Holdings, width: int, summarise: Callable[[Floats], Floats]
+    ) -> None:
+        """`summarise` turns accounts' tallies into the rows whose total is wanted."""
+        self._holdings = holdings
+        self._summarise = summarise
+        self._evidence = np.zeros((0, width), np.float16)
+        self._tallies = np.zeros((0, width))
+        self._total: Floats | None = None
+
+    def evidence(self, slots: np.ndarray) -> Floats:
+        self._evidence = grown(self._evidence, self._holdings.posts.size)
+        return self._evidence.take(slots, axis=0).astype(np.float64)
+
+    def of_accounts(self, owners: np.ndarray) -> Floats:
+        self._tallies = grown(self._tallies, self._holdings.accounts.size)
+        return self._tallies.take(owners, axis=0)
+
+    def set(self, slots: Indices, evidence: Floats | None) -> None:
+        """None takes the slots' evidence back."""
+        if not len(slots):
+            return
+        change = -self.evidence(slots)
+        self._evidence[slots] = 0 if evidence is None else evidence
+        change += self.evidence(slots)
+        owners = self._holdings.owners[slots]
+        order = np.argsort(owners)
+        starts = run_starts(owners[order])
+        owners = owners[order[starts]]
+        before = self.of_accounts(owners)
+        after = before + np.add.reduceat(change[order], starts)
+        self._tallies[owners] = after
+        if self._total is not None:
+            self._total += self._sum(after) - self._sum(before[before.any(axis=1)])
+
+    def total(self) -> Floats:
+        """Worked out in full once, and kept up to date from then on."""
+        if self._total is None:
+            owners = np.arange(self._holdings.accounts.size)
+            chunks = np.array_split(owners, len(owners) // CHUNK + 1)
+            self._total = np.sum([self._sum(self.of_accounts(chunk)) for chunk in chunks], axis=0)
+        return without_dust(self._total)  # pyright: ignore
+
+    def _sum(self, tallies: Floats) -> Floats:
+        return np.ones(len(tallies)) @ self._summarise(tallies)
+
+
+def without_dust(sums: Floats) -> Floats:
+    """Adding and subtracting the same ballots need not give exactly zero."""
+    return np.where(np.abs(sums) < DUST, 0, sums)

@@ -1,0 +1,64 @@
+"""Turns the partitions' surveys into shares over time and by region."""
+
+import math
+
+import numpy as np
+
+from ..models.campaign import Campaign
+from ..models.methods.base import Floats, Model
+from .reports import Survey
+from .state.survey import grid
+from .summary import Group, Point, Series, Share, iso_time
+
+SMALLEST_REGION = 20  # Accounts. The shares of fewer would say too much about each.
+
+
+def shares_of(campaign: Campaign, model: Model, ballots: Floats) -> list[dict[str, Share]]:
+    """One table of shares for each row of summed ballots."""
+    estimate = model.estimate(ballots)
+    bounds = np.stack([estimate.share, estimate.low, estimate.high], axis=2).tolist()
+    return [
+        {
+            name: Share(None, None, None) if math.isnan(values[0]) else Share(*values)
+            for name, values in zip(campaign.factions, row, strict=True)
+        }
+        for row in bounds
+    ]
+
+
+def series_of(
+    campaign: Campaign, model: Model, parts: list[Survey], only_last: bool = False
+) -> Series:
+    points = []
+    if longest := max((len(part.cumulative) for part in parts), default=0):
+        length = 1 if only_last else longest
+        times = grid(campaign, parts[0].request.end)[-length:].tolist()
+        cumulative = _groups(campaign, model, _sum_tails([p.cumulative for p in parts], length))
+        window = _groups(campaign, model, _sum_tails([p.window for p in parts], length))
+        points = list(map(Point, map(iso_time, times), cumulative, window))
+    return Series(window_hours=campaign.window_hours, points=points)
+
+
+def regions_of(campaign: Campaign, model: Model, parts: list[Survey]) -> dict[str, Group]:
+    if not parts or not campaign.regions:
+        return {}
+    withheld = Group(None, {name: Share(None, None, None) for name in campaign.factions})
+    groups = _groups(campaign, model, np.sum([part.regions for part in parts], axis=0))
+    return {
+        name: group if (group.accounts or 0) >= SMALLEST_REGION else withheld
+        for name, group in zip(campaign.regions, groups, strict=True)
+    }
+
+
+def _groups(campaign: Campaign, model: Model, sums: Floats) -> list[Group]:
+    accounts = np.rint(sums[:, 0]).astype(int).tolist()
+    return list(map(Group, accounts, shares_of(campaign, model, sums[:, 1:])))
+
+
+def _sum_tails(parts: list[Floats], length: int) -> Floats:
+    """Each partition's series starts at its own first post, and all end together."""
+    total = np.zeros((length, parts[0].shape[1]))
+    for part in parts:
+        tail = part[-length:]
+        total[length - len(tail) :] += tail
+    return total

@@ -1,0 +1,1 @@
+"""The worker: Faust agents that drive the stages over Kafka."""

@@ -1,0 +1,87 @@
+"""The Faust app: its settings, its two tables and its two agents."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+import faust
+from faust.auth import SASLCredentials, SSLCredentials
+from faust.types import Message
+
+from ..kafka import Cluster
+from ..topics import Topics
+from .intake import SESSION_SECONDS
+
+Handler = Callable[[Message], Awaitable[None]]
+# Reads are scans, which the system's own cache serves. Faust's defaults take gigabytes.
+_ROCKSDB = {"write_buffer_size": 8 * 2**20, "max_write_buffer_number": 2, "block_cache_size": 2**20}
+
+
+def create_app(cluster: Cluster, topics: Topics, partitions: int, folder: Path) -> faust.App:
+    app = faust.App(
+        f"{topics.posts}.agents",
+        broker=[f"kafka://{server}" for server in cluster.servers],
+        broker_credentials=_credentials(cluster.security),
+        store="rocksdb://",
+        datadir=folder,
+        web_enabled=False,
+        topic_allow_declare=False,
+        topic_disable_leader=True,
+        table_standby_replicas=0,
+        broker_session_timeout=SESSION_SECONDS,
+        broker_heartbeat_interval=1,
+        broker_rebalance_timeout=30,
+        broker_request_timeout=40,
+        broker_commit_interval=1,
+        # The ledger knows which pack comes next, so a rebalance need not wait for agents.
+        stream_wait_empty=False,
+        stream_buffer_maxsize=64,
+        stream_recovery_delay=0,
+    )
+    for name, topic in (("ledger", topics.ledger), ("tallies", topics.tallies)):
+        app.Table(
+            name,
+            key_type=bytes,
+            value_type=bytes,
+            partitions=partitions,
+            changelog_topic=_raw_topic(app, topic, acks=False),
+            recovery_buffer_size=32,
+            options=dict(_ROCKSDB),
+        )
+    return app
+
+
+def add_agent(
+    app: faust.App, topic: str, handle: Handler, fail: Callable[[Exception], None]
+) -> None:
+    """An event is acknowledged only once it has been handled."""
+
+    async def agent(stream: Any) -> None:
+        async for event in stream.noack().events():
+            try:
+                await handle(event.message)
+            except Exception as error:  # Faust would go on with the next event, losing this one.
+                fail(error)
+                await asyncio.Future()
+            await stream.ack(event)
+
+    app.agent(_raw_topic(app, topic), name=topic)(agent)
+
+
+def _raw_topic(app: faust.App, name: str, **options: Any) -> Any:
+    return app.topic(
+        name, key_serializer="raw", value_serializer="raw", allow_empty=True, **options
+    )
+
+
+def _credentials(security: dict[str, Any]) -> Any:
+    context = security.get("ssl_context")
+    if "sasl_mechanism" in security:
+        return SASLCredentials(
+            username=security["sasl_plain_username"],
+            password=security["sasl_plain_password"],
+            mechanism=security["sasl_mechanism"],
+            ssl_context=context,
+        )
+    return SSLCredentials(context) if context else None

@@ -1,0 +1,103 @@
+"""What all of a campaign's workers must agree on, fixed by the first that ran."""
+
+import os
+import secrets
+import tempfile
+from contextlib import closing, suppress
+from pathlib import Path
+
+import msgspec
+from kafka import TopicPartition
+from msgspec import Struct
+from platformdirs import user_config_path
+from xxhash import xxh3_64_hexdigest
+
+from ...models import codec
+from ...models.campaign import Campaign
+from ...models.errors import InputError
+from ...models.featurizer import named_stop_words
+from ...models.language import language_code
+from ...models.methods import extra_terms_of
+from ..kafka import Cluster
+from ..pseudonyms import Pseudonyms
+from ..topics import Topics
+
+
+class Identity(Struct):
+    deployment: str  # Names the local state, so that another cluster's is never mistaken for it.
+    key: str
+    partitions: int
+    languages: list[str]
+    stop_words: list[str]
+    extra_terms: str
+    regions: str
+
+
+def key_file() -> Path:
+    return user_config_path("factionwatch") / "key"
+
+
+def pseudonym_key() -> str:
+    """FACTIONWATCH_KEY, or else a key made on the first run and kept with the user's settings."""
+    if key := os.environ.get("FACTIONWATCH_KEY", "").strip():
+        return key
+    path = key_file()
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Linking a finished private file lets workers that start together agree on one key.
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+            print(secrets.token_hex(32), file=draft, flush=True)
+            os.fsync(draft.fileno())
+            path.hardlink_to(draft.name)
+    return path.read_text().strip()
+
+
+def join(cluster: Cluster, campaign: Campaign, pseudonyms: Pseudonyms) -> str:
+    """Return the deployment's name, or refuse if the stored posts would be misread."""
+    places = [(name, sorted(region.places)) for name, region in campaign.regions.items()]
+    codes = [language_code(tag) for tag in campaign.languages]
+    mine = Identity(
+        deployment=secrets.token_hex(6),
+        key=pseudonyms.fingerprint,
+        partitions=campaign.partitions,
+        languages=codes[:1] + sorted(set(codes[1:]) - set(codes[:1])),
+        stop_words=sorted(named_stop_words(campaign)),
+        extra_terms=extra_terms_of(campaign)[0],
+        regions=xxh3_64_hexdigest(msgspec.json.encode(places)),
+    )
+    first = _first_identity(cluster, Topics(campaign), mine)
+    if first.key != mine.key:
+        raise InputError(
+            f"The pseudonym key is not the one that the workers of {campaign.posts_topic} use. Set "
+            f"FACTIONWATCH_KEY to theirs; one made on a first run is in {key_file()} there."
+        )
+    if change := _change_needing_text(first, mine):
+        raise InputError(
+            f"{change}. That needs the posts' text, which workers do not keep. Undo the change, "
+            "or set a new `topic` in the campaign and feed the posts again."
+        )
+    return first.deployment
+
+
+def _change_needing_text(first: Identity, mine: Identity) -> str | None:
+    if first.partitions != mine.partitions:
+        return f"`partitions` has changed from {first.partitions}"
+    if first.languages != mine.languages:
+        return f"`languages` has changed from {first.languages}"
+    if first.regions != mine.regions:
+        return "The `regions` or their places have changed"
+    if words := sorted(set(mine.stop_words) - set(first.stop_words)):
+        return f"The campaign now names the stop word {words[0]!r}, which was dropped from posts"
+    if mine.extra_terms not in ("", first.extra_terms):
+        return "The `method` or `model` now reads more of a post than the stored terms"
+    return None
+
+
+def _first_identity(cluster: Cluster, topics: Topics, mine: Identity) -> Identity:
+    place = TopicPartition(topics.identity, 0)
+    with cluster.explained(), closing(cluster.consumer(auto_offset_reset="earliest")) as consumer:
+        consumer.assign([place])
+        if consumer.end_offsets([place]) == consumer.beginning_offsets([place]):
+            with closing(cluster.producer()) as producer:
+                producer.send(topics.identity, codec.encode(mine), partition=0).get()
+        return codec.decode(next(consumer).value, Identity)

@@ -1,0 +1,143 @@
+"""Reads the posts topic in bulk and sends packs, since Faust is slow on single posts."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka.errors import KafkaError
+
+from ...models import codec
+from ..events import Event, Skip
+from ..formats import decode_record
+from ..kafka import Cluster
+from ..metrics import Counters
+from ..packs import Batch, Pack, Packer
+from ..topics import Topics
+from .sender import Sender
+
+SESSION_SECONDS = 8
+BATCH_ITEMS = 10_000
+LINGER_SECONDS = 0.1  # A batch has a fixed cost, so a trickle is gathered for this long.
+DEAD_LETTER_BYTES = 2**20
+POSITION_BITS = 24  # A position is a record's offset, then an item's place in the record.
+LOST_UNREAD = "Kafka deleted posts before a worker read them"
+
+Read = tuple[ConsumerRecord, list[Event | Skip]]
+
+
+class Intake:
+    def __init__(
+        self, cluster: Cluster, topics: Topics, packer: Packer, sender: Sender, counters: Counters
+    ) -> None:
+        self.consumer = AIOKafkaConsumer(
+            topics.posts,
+            **cluster.settings,
+            group_id=f"{topics.posts}.intake",
+            enable_auto_commit=False,
+            auto_offset_reset="earliest",
+            isolation_level="read_committed",
+            session_timeout_ms=SESSION_SECONDS * 1000,
+            heartbeat_interval_ms=1000,
+            metadata_max_age_ms=30_000,
+        )
+        self.lag = 0
+        self.draining = False
+        self._topics = topics
+        self._packer = packer
+        self._sender = sender
+        self._counters = counters
+        self._expected: dict[TopicPartition, int] = {}
+
+    async def run(self) -> None:
+        """Offsets are committed only after Kafka has the packs made from them."""
+        while not self.draining:
+            started = time.monotonic()
+            fetched = await self.consumer.getmany(timeout_ms=200, max_records=BATCH_ITEMS)
+            await self._measure_lag(unsent=sum(map(len, fetched.values())))
+            for place, records in fetched.items():
+                await self._note_losses(place, records)
+            for reads in _decoded([record for records in fetched.values() for record in records]):
+                await self._forward(reads)
+            if fetched:
+                # After a rebalance this fails, and the new owner reads the records again.
+                with suppress(KafkaError):
+                    await self.consumer.commit({place: self._expected[place] for place in fetched})
+            await self._measure_lag(unsent=0)
+            if self.lag < BATCH_ITEMS:
+                await asyncio.sleep(started + LINGER_SECONDS - time.monotonic())
+
+    async def _forward(self, reads: list[Read]) -> None:
+        counts = np.array([len(items) for _, items in reads])
+        origins, offsets, stamps = np.repeat(
+            [(record.partition, record.offset, record.timestamp) for record, _ in reads], counts, 0
+        ).T
+        within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+        now = time.time()
+        arrivals = np.where(stamps > 0, np.minimum(stamps / 1000, now), now)
+        items = [item for _, items in reads for item in items]
+        broken = [
+            self._set_aside(record, item)
+            for record, items in reads
+            for item in items
+            if type(item) is Skip and item.broken
+        ]
+        batch = Batch(items, origins, offsets << POSITION_BITS | within, arrivals)
+        await asyncio.gather(self._send(batch), *broken)
+        self._counters.records.inc(len(reads))
+
+    async def _send(self, batch: Batch) -> None:
+        async def in_order(partition: int, packs: list[Pack]) -> None:
+            for pack in packs:
+                await self._sender.send(self._topics.packs, codec.encode(pack), partition)
+
+        by_partition = defaultdict(list)
+        for partition, pack in self._packer.pack(batch):
+            by_partition[partition].append(pack)
+        await asyncio.gather(*map(in_order, by_partition.keys(), by_partition.values()))
+
+    async def _set_aside(self, record: ConsumerRecord, skip: Skip) -> None:
+        origin = f"{record.topic}:{record.partition}:{record.offset}"
+        headers = {"reason": skip.reason, "detail": skip.detail, "origin": origin}
+        await self._sender.send(
+            self._topics.dead_letters,
+            (skip.raw or record.value or b"")[:DEAD_LETTER_BYTES],
+            headers=[(name, text.encode(errors="replace")) for name, text in headers.items()],
+        )
+        self._counters.dead_letters.inc()
+
+    async def _note_losses(self, place: TopicPartition, records: list[ConsumerRecord]) -> None:
+        """Report a gap if the topic's retention has overtaken the workers."""
+        first = records[0]
+        if first.offset != self._expected.get(place):
+            committed = await self.consumer.committed(place)
+            oldest = (await self.consumer.beginning_offsets([place]))[place]
+            if committed is not None and committed < oldest:
+                where = [place.partition], [(oldest << POSITION_BITS) - 1], [first.timestamp / 1000]
+                gap = Event(kind="gap", text=LOST_UNREAD)
+                await self._send(Batch([gap], *map(np.array, where)))
+        self._expected[place] = records[-1].offset + 1
+
+    async def _measure_lag(self, unsent: int) -> None:
+        lag = unsent
+        for place in self.consumer.assignment():
+            # A rebalance can take the partition away between these calls.
+            with suppress(KafkaError, AssertionError):
+                if (end := self.consumer.last_stable_offset(place)) is not None:
+                    lag += max(end - await self.consumer.position(place), 0)
+        self.lag = lag
+
+
+def _decoded(records: list[ConsumerRecord]) -> Iterator[list[Read]]:
+    reads, items = [], 0
+    for record in records:
+        decoded = decode_record(record.value or b"")
+        reads.append((record, decoded))
+        if (items := items + len(decoded)) >= BATCH_ITEMS:
+            yield reads
+            reads, items = [], 0
+    if reads:
+        yield reads

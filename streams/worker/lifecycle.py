@@ -1,0 +1,99 @@
+"""A worker's process. Whatever goes wrong, it starts again from what is stored."""
+
+import asyncio
+import fcntl
+import logging
+import os
+import shutil
+import signal
+import sys
+import time
+from pathlib import Path
+from typing import NoReturn
+
+from ...models.campaign import Campaign
+from ...models.codec import DamagedDataError
+from ...models.errors import FactionwatchError, InputError
+from ..kafka import Cluster
+from ..pseudonyms import Pseudonyms
+from ..topics import Topics
+from ..web import serve
+from .identity import join, pseudonym_key
+from .worker import Worker
+
+_RESTARTED = "FACTIONWATCH_RESTARTED"
+_RESTORED = "restored"
+# How RocksDB's status messages begin when its files cannot be trusted.
+_ROCKSDB_FAULTS = ("Corruption:", "IO error:", "Invalid argument:")
+
+log = logging.getLogger(__name__)
+
+
+def run_worker(campaign: Campaign, cluster: Cluster, state: Path, host: str, port: int) -> NoReturn:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.ERROR)
+    logging.getLogger("factionwatch").setLevel(logging.INFO)
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # It logs each attempt to reconnect.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    pseudonyms = Pseudonyms(pseudonym_key())
+    _lock(state)
+    folder = state / _join(campaign, cluster, pseudonyms)
+    loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    try:
+        loop.run_until_complete(_run(campaign, cluster, pseudonyms, folder, host, port))
+    except Exception as error:
+        _restart_after(error, folder)
+    # Faust's threads can outlive it when the broker is down, and all is stored by now.
+    os._exit(0)
+
+
+async def _run(
+    campaign: Campaign, cluster: Cluster, pseudonyms: Pseudonyms, folder: Path, host: str, port: int
+) -> None:
+    worker = Worker(campaign, cluster, pseudonyms, folder)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, worker.stop)
+    async with serve(worker, host, port, worker.registry) as address:
+        log.info("Reading %s. The dashboard is at %s", campaign.posts_topic, address)
+        await worker.run()
+
+
+def _lock(state: Path) -> None:
+    state.mkdir(parents=True, exist_ok=True, mode=0o700)
+    try:
+        fcntl.flock(os.open(state, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise InputError(f"Another worker is using {state}. Give each its own --state.") from None
+
+
+def _join(campaign: Campaign, cluster: Cluster, pseudonyms: Pseudonyms) -> str:
+    """A first start fails if Kafka is unreachable. A restart waits for it."""
+    while True:
+        try:
+            Topics(campaign).create(cluster)
+            return join(cluster, campaign, pseudonyms)
+        except FactionwatchError as error:
+            if isinstance(error, InputError) or _RESTARTED not in os.environ:
+                raise
+            log.warning("%s", error)
+            time.sleep(1)
+
+
+def _restart_after(error: Exception, folder: Path) -> NoReturn:
+    cause = error.__cause__ or error
+    damaged = isinstance(error, DamagedDataError) or str(cause).startswith(_ROCKSDB_FAULTS)
+    if damaged:
+        if (folder / _RESTORED).exists() and (
+            folder / _RESTORED
+        ).stat().st_mtime > time.time() - 60:
+            raise FactionwatchError(f"The state is still damaged after a restore: {cause}")
+        log.error("The state folder is damaged, and will be restored from Kafka: %s", cause)
+        shutil.rmtree(folder)
+        folder.mkdir()
+        (folder / _RESTORED).touch()
+    elif isinstance(error, FactionwatchError):
+        raise error
+    else:
+        log.error("Starting again after a failure.", exc_info=error)
+        time.sleep(1)
+    os.execve(sys.executable, sys.orig_argv, os.environ | {_RESTARTED: "1"})

@@ -1,0 +1,163 @@
+"""Puts a worker's parts together, and runs them until it is told to stop or one fails."""
+
+import asyncio
+import logging
+import secrets
+import time
+from collections.abc import Coroutine
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from faust.types import TP
+
+from ...models import codec
+from ...models.campaign import Campaign
+from ...models.explain import Answer, explain
+from ...models.methods import featurizer_of
+from ..board import Board
+from ..kafka import Cluster
+from ..metrics import Counters, registry_of
+from ..packs import Packer
+from ..pseudonyms import Pseudonyms
+from ..reports import Pulse
+from ..state.partition import Partition
+from ..summarise import summarise
+from ..summary import Series, Summary
+from ..topics import Topics
+from .agents import add_agent, create_app
+from .bus import Bus
+from .faust_internals import crash_reason, shorten_fetch_wait
+from .intake import Intake
+from .keeper import Keeper
+from .leader import IDLE_SECONDS, Leader
+from .sender import Sender
+from .trainer import Trainer
+
+PULSE_SECONDS, IDLE_PULSE_SECONDS = 0.1, 1
+DRAIN_SECONDS = 10
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(
+        self, campaign: Campaign, cluster: Cluster, pseudonyms: Pseudonyms, folder: Path
+    ) -> None:
+        self.registry = registry_of(self)
+        self._ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._tasks: list[asyncio.Task[None]] = []
+        counters, featurizer = Counters(self.registry), featurizer_of(campaign)
+        topics = self._topics = Topics(campaign)
+        board = self._board = Board(campaign)
+        sender = self._sender = Sender(cluster, counters)
+        bus = self._bus = Bus(cluster, topics, sender, board)
+        app = self._app = create_app(cluster, topics, campaign.partitions, folder)
+        self._intake = Intake(cluster, topics, Packer(campaign, pseudonyms), sender, counters)
+        self._keeper = Keeper(
+            *(app, topics, board, bus, sender, counters),
+            lambda number, store: Partition(number, campaign, pseudonyms, featurizer, store),
+        )
+        self._trainer = Trainer(board, bus, featurizer, counters)
+        self._leader = Leader(topics, board, bus, sender, self._trainer)
+        add_agent(app, topics.packs, self._keeper.take, self._fail)
+        add_agent(app, topics.samples, self._trainer.take, self._fail)
+        app.on_partitions_assigned.connect(self._on_assigned)
+
+    @property
+    def ready(self) -> bool:
+        """Recovered, and it has heard from the other workers or waited long enough."""
+        board, now = self._board, time.time()
+        heard = len(board.reports) == board.campaign.partitions or board.age(now) > IDLE_SECONDS
+        return self._keeper.recovered and heard
+
+    def summary(self) -> Summary:
+        return summarise(self._board, time.time(), live=True)
+
+    def series(self) -> Series:
+        return self._board.surveyed.series
+
+    def classify(self, text: str) -> Answer:
+        return explain(self._board.campaign, self._board.shown().model, text)
+
+    def stop(self) -> None:
+        if not self._ended.done():
+            self._ended.set_result(None)
+
+    async def run(self) -> None:
+        """Return after `stop`, having drained. Raise if any part fails."""
+        self._spawn(self._start())
+        try:
+            await self._ended
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._drain(), DRAIN_SECONDS)
+        finally:
+            for task in self._tasks:
+                task.cancel()
+            self._trainer.close()
+            # Leaving the groups lets the other workers take over at once.
+            clients = self._app, self._intake.consumer, self._bus.consumer, self._sender.producer
+            await asyncio.wait([asyncio.create_task(c.stop()) for c in clients], timeout=5)
+
+    async def _start(self) -> None:
+        await asyncio.gather(self._sender.producer.start(), self._bus.consumer.start())
+        await self._bus.catch_up()
+        for loop in (self._bus.run(), self._keeper.run(), self._pulse(), self._watch_faust()):
+            self._spawn(loop)
+        self._spawn(self._leader.run(self._leading))
+        self._spawn(self._app.start())
+        await self._intake.consumer.start()
+        await self._intake.run()
+
+    async def _drain(self) -> None:
+        self._intake.draining = True
+        if self._keeper.recovered:
+            await asyncio.wait([self._tasks[0]])  # Intake finishes its batch, and commits.
+            await asyncio.sleep(3 * PULSE_SECONDS)
+            while self._keeper.lag:
+                await asyncio.sleep(PULSE_SECONDS)
+            await asyncio.sleep(3 * PULSE_SECONDS)
+            if self._leading():
+                await self._leader.publish()
+
+    async def _pulse(self) -> None:
+        name, campaign = secrets.token_hex(6), self._board.newest.release.campaign
+        last, sent = b"", 0.0
+        while True:
+            await asyncio.sleep(PULSE_SECONDS)
+            lag = self._intake.lag + self._keeper.lag
+            pulse = Pulse(name, campaign, 0, self._keeper.reports(), lag, self._trainer.error)
+            if (content := codec.encode(pulse)) != last or time.time() > sent + IDLE_PULSE_SECONDS:
+                await self._bus.tell(pulse)
+                last, sent = content, time.time()
+
+    async def _watch_faust(self) -> None:
+        while not self._app.crashed:
+            await asyncio.sleep(0.2)
+        raise RuntimeError(f"Faust stopped: {crash_reason(self._app)!r}") from crash_reason(
+            self._app
+        )
+
+    def _leading(self) -> bool:
+        """The leader is whichever worker Kafka gave the samples topic."""
+        assigned = self._app.assignor.assigned_actives()
+        return self._keeper.stable and TP(self._topics.samples, 0) in assigned
+
+    async def _on_assigned(self, app: Any, assigned: set[TP], **_: Any) -> None:
+        shorten_fetch_wait(app, 100)
+        self._keeper.release_unassigned(assigned)
+        self._leader.start_afresh()
+        numbers = sorted(tp.partition for tp in assigned if tp.topic == self._topics.packs)
+        log.info("Assigned partitions %s", numbers)
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        def check(task: asyncio.Task[None]) -> None:
+            if not task.cancelled() and (error := task.exception()):
+                self._fail(error)
+
+        self._tasks.append(asyncio.create_task(work))
+        self._tasks[-1].add_done_callback(check)
+
+    def _fail(self, error: BaseException) -> None:
+        if not self._ended.done():
+            self._ended.set_exception(error)

@@ -1,0 +1,119 @@
+"""Real worker processes on a real broker, and what a user can see of them."""
+
+import json
+import os
+import signal
+import subprocess
+import urllib.request
+from contextlib import closing
+
+from kafka import KafkaProducer, TopicPartition
+from prometheus_client.parser import text_string_to_metric_families
+
+from factionwatch.models.campaign_file import load_campaign
+from factionwatch.streams.kafka import Cluster
+from factionwatch.streams.topics import Topics
+from factionwatch.tools.local_broker import free_port
+from support import FACTIONWATCH, eventually
+
+
+class Worker:
+    def __init__(self, fleet, name):
+        self.fleet = fleet
+        self.state, self.log = fleet.folder / name, fleet.folder / f"{name}.log"
+        self.port = free_port()
+        self.process = None
+
+    def start(self, **environment):
+        fleet = self.fleet
+        command = [FACTIONWATCH, "worker", "--campaign", fleet.campaign_file]
+        command += ["--broker", fleet.address, "--state", self.state, "--port", str(self.port)]
+        with self.log.open("ab") as log:
+            environment = os.environ | {"FACTIONWATCH_KEY": "a test key"} | environment
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, env=environment)
+        return self
+
+    def kill(self):
+        self.process.kill()
+        assert self.process.wait() == -signal.SIGKILL, self.log.read_text()
+
+    def stop(self):
+        self.process.terminate()
+        assert self.process.wait(30) == 0, self.log.read_text()
+
+    def get(self, path):
+        """The body, or None while the worker is down or not ready."""
+        try:
+            with urllib.request.urlopen(f"http://127.0.0.1:{self.port}{path}", timeout=10) as reply:
+                return reply.read().decode()
+        except OSError:
+            return None
+
+    def summary(self):
+        return json.loads(self.get("/api/summary") or "null")
+
+    def metric(self, name, **labels):
+        for family in text_string_to_metric_families(self.get("/metrics") or ""):
+            for sample in family.samples:
+                if sample.name == f"factionwatch_{name}" and sample.labels == labels:
+                    return sample.value
+        return None
+
+    def wait_for(self, condition, seconds=90):
+        """Return the first summary that meets the condition."""
+
+        def met():
+            assert self.process.poll() is None, self.log.read_text()
+            summary = self.summary()
+            return summary and condition(summary) and summary
+
+        def explain():
+            return (
+                f"\n{(self.summary() or {}) | {'findings': '...'}}\n{self.log.read_text()[-3000:]}"
+            )
+
+        return eventually(met, seconds, explain)
+
+    def ready(self):
+        self.wait_for(lambda summary: not summary["stream"]["missing"])
+        return self
+
+
+class Fleet:
+    """The workers of one campaign. Use it as a context manager, which ends them all."""
+
+    def __init__(self, address, campaign_file, folder):
+        self.address, self.campaign_file, self.folder = address, campaign_file, folder
+        self.cluster = Cluster.at(address)
+        self.topics = Topics(load_campaign(campaign_file))
+        self.workers = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for worker in self.workers:
+            worker.process.kill()
+            worker.process.wait()
+
+    def start(self, **environment):
+        self.workers.append(Worker(self, f"worker{len(self.workers)}"))
+        return self.workers[-1].start(**environment)
+
+    def produce(self, events, **options):
+        """Write as a stranger's collector would: one record each, with no key."""
+        self.topics.create(self.cluster, [self.topics.posts])
+        with closing(KafkaProducer(**self.cluster.settings, linger_ms=5)) as producer:
+            values = (e if isinstance(e, bytes) else json.dumps(e).encode() for e in events)
+            for sent in [producer.send(self.topics.posts, value, **options) for value in values]:
+                sent.get()
+
+    def records(self, topic):
+        """Everything now on a topic."""
+        with closing(self.cluster.consumer(auto_offset_reset="earliest")) as consumer:
+            places = [TopicPartition(topic, p) for p in consumer.partitions_for_topic(topic)]
+            consumer.assign(places)
+            ends, records = consumer.end_offsets(places), []
+            while any(consumer.position(place) < ends[place] for place in places):
+                records += [r for batch in consumer.poll(200).values() for r in batch]
+            return records

@@ -1,0 +1,89 @@
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...models.campaign import Campaign, MethodName
+from ...models.errors import FactionwatchError
+from . import input_options, options
+
+if TYPE_CHECKING:
+    from ...models.methods.base import Model
+
+
+@click.command("classify")
+@click.argument("text")
+@click.argument("files", nargs=-1, metavar="[FILE...]")
+@options.campaign
+@options.method
+@click.option("--broker", metavar="HOST:PORT", help="Use the workers' current model.")
+@options.as_json
+@input_options.reading
+def command(
+    text: str,
+    files: tuple[str, ...],
+    campaign: Campaign,
+    method: MethodName | None,
+    broker: str | None,
+    as_json: bool,
+    reading: dict[str, Any],
+) -> None:
+    """Give one text's faction, and the terms behind the answer.
+
+    The model is learned from the archives named, or fetched from --broker. With neither, only
+    the campaign's seeds or its supervised model speak.
+    """
+    import msgspec
+    from rich.console import Console
+
+    from ...models.explain import explain
+    from ...streams.engine import Engine
+    from ..archives import read_archives
+    from ..table import grid
+
+    if broker and files:
+        raise click.UsageError("Name archives or --broker, not both.")
+    campaign, text = campaign.with_method(method), text.encode(errors="replace").decode()
+    if broker:
+        answer = explain(campaign, _live_model(campaign, broker), text)
+    else:
+        engine = Engine(campaign)
+        for batch in read_archives(files, **reading) if files else ():
+            engine.add(batch)
+        engine.retrain()
+        answer = engine.classify(text)
+        if not files and not campaign.model:
+            click.echo("Only the seeds speak. For a model, name an archive or --broker.", err=True)
+    if as_json:
+        click.echo(msgspec.json.encode(answer))
+        return
+    click.echo(f"{answer.faction} ({answer.confidence:.0%})" if answer.faction else "Undecided")
+    if rows := [[r.term, r.faction, f"{r.weight:.2f}"] for r in answer.reasons]:
+        Console().print(grid(["Term", "Speaks for", "Weight"], rows))
+
+
+def _live_model(campaign: Campaign, broker: str) -> "Model":
+    from kafka import TopicPartition
+
+    from ...models.codec import DamagedDataError
+    from ...streams.kafka import Cluster
+    from ...streams.model_topic import ReleaseReader
+    from ...streams.release import campaign_fingerprint
+    from ...streams.topics import Topics
+
+    cluster, reader, newest = Cluster.at(broker), ReleaseReader(), None
+    place = TopicPartition(Topics(campaign).models, 0)
+    with cluster.explained(), closing(cluster.consumer(auto_offset_reset="earliest")) as consumer:
+        if place.topic in consumer.topics():
+            consumer.assign([place])
+            end = consumer.end_offsets([place])[place]
+            while consumer.position(place) < end:
+                for record in consumer.poll(1000).get(place, []):
+                    with suppress(DamagedDataError):
+                        newest = reader.add(record.value or b"") or newest
+    if not newest or newest.campaign != campaign_fingerprint(campaign):
+        raise FactionwatchError(
+            f"{place.topic} holds no model of this campaign. Run a worker with it, and wait for "
+            "its first retraining."
+        )
+    return newest.model(campaign)

@@ -1,0 +1,71 @@
+import signal
+import sys
+from contextlib import suppress
+from itertools import chain
+
+import click
+
+
+@click.command("demo")
+@click.option(
+    "--seconds",
+    type=click.FloatRange(0, 86400),
+    default=60,
+    show_default=True,
+    help="How long the ten simulated days take.",
+)
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="The dashboard's port.")
+@click.option(
+    "--broker",
+    metavar="HOST:PORT",
+    help="Send the posts to Kafka instead, for workers to read, and go on until stopped.",
+)
+def command(seconds: float, port: int, broker: str | None) -> None:
+    """Play a fictional referendum through the real pipeline, beside its known truth.
+
+    Opinion swings half-way. On a terminal the dashboard stays up until Ctrl-C.
+    """
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        _send(seconds, broker) if broker else _play(seconds, port)
+
+
+def _play(seconds: float, port: int) -> None:
+    from ...models.campaign_file import load_campaign
+    from ...streams.engine import Engine
+    from ..demo.simulation import CAMPAIGN_FILE, Simulation
+    from ..demo.story import Truth, hours
+    from ..playback import Playback, dashboard
+    from ..table import headline, show_live
+
+    campaign, truth, watched = load_campaign(CAMPAIGN_FILE), Truth(), sys.stdout.isatty()
+    playback = Playback(Engine(campaign))
+    with dashboard(playback, "127.0.0.1", port) as address:
+        click.echo(f"All posts are made up. The dashboard is at {address}", err=True)
+        posts = map(truth.add, hours(Simulation(), seconds))
+        show_live(
+            headline(summary, {"Truth": truth.shares(), "Truth, 24 h": truth.shares(24)})
+            for count, summary in enumerate(playback.play(posts, campaign.retrain_seconds))
+            if watched or summary.model.settled or count % 10 == 0
+        )
+        if watched:
+            click.echo(f"The dashboard stays at {address}. Press Ctrl-C to stop.", err=True)
+            signal.pause()
+
+
+def _send(seconds: float, broker: str) -> None:
+    import time
+
+    from ...models.campaign_file import load_campaign
+    from ...streams.kafka import Cluster
+    from ..demo.simulation import CAMPAIGN_FILE, Simulation
+    from ..demo.story import ever_after, hours
+    from ..sender import Sender
+
+    campaign, simulation = load_campaign(CAMPAIGN_FILE), Simulation(int(time.time()))
+    with Sender(Cluster.at(broker), campaign) as sender:
+        click.echo(
+            f"Sending made-up posts. Start workers with --campaign {CAMPAIGN_FILE}", err=True
+        )
+        for posts in chain(hours(simulation, seconds), ever_after(simulation)):
+            sender.send(posts)

@@ -1,0 +1,64 @@
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import click
+
+from ...models.campaign import Campaign
+from . import options
+
+if TYPE_CHECKING:
+    from ...streams.summary import Summary
+
+QUIET_SECONDS = 20  # Workers publish every five at least.
+
+
+@click.command("watch")
+@options.campaign
+@options.broker
+@options.as_json
+@click.option("--once", is_flag=True, help="Print the newest summary and end.")
+def command(campaign: Campaign, broker: str, as_json: bool, once: bool) -> None:
+    """Show the scores topic as a live table."""
+    import msgspec
+
+    from ..table import headline, show_live
+
+    summaries = islice(_summaries(campaign, broker), 1 if once else None)
+    with suppress(KeyboardInterrupt):
+        if as_json:
+            for summary in summaries:
+                click.echo(msgspec.json.encode(summary))
+        else:
+            show_live(map(headline, summaries))
+
+
+def _summaries(campaign: Campaign, broker: str) -> Iterator["Summary"]:
+    import time
+
+    import msgspec
+    from kafka import TopicPartition
+
+    from ...streams.kafka import Cluster
+    from ...streams.summary import Summary
+    from ...streams.topics import Topics
+
+    cluster, topics = Cluster.at(broker), Topics(campaign)
+    topics.create(cluster, [topics.scores])
+    place, newest, flagged = TopicPartition(topics.scores, 0), None, False
+    with cluster.explained(), closing(cluster.consumer(auto_offset_reset="earliest")) as consumer:
+        consumer.assign([place])
+        consumer.seek(place, max(consumer.end_offsets([place])[place] - 1, 0))
+        click.echo(f"Reading {topics.scores}, which the workers write.", err=True)
+        while True:
+            records = consumer.poll(1000).get(place, [])
+            newest = records[-1] if records else newest
+            stale = newest and newest.timestamp / 1000 < time.time() - QUIET_SECONDS
+            if newest and (records or (stale and not flagged)):
+                flagged = stale
+                with suppress(msgspec.DecodeError):
+                    summary = msgspec.json.decode(newest.value or b"", type=Summary)
+                    if stale:
+                        summary.notes.insert(0, f"No worker has published since {summary.time}.")
+                    yield summary

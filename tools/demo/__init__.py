@@ -1,0 +1,1 @@
+"""A fictional campaign whose truth is known."""

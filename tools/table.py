@@ -1,0 +1,126 @@
+"""The summary, for a terminal."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from rich import box
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
+
+from ..streams.summary import Share, Summary
+
+ExtraColumns = Mapping[str, Mapping[str, float]]
+
+
+def headline(summary: Summary, extra: ExtraColumns | None = None) -> RenderableType:
+    window, extra = summary.window, extra or {}
+    header = ["Faction", "Share (95% interval)", "Accounts", "Posts"]
+    header += [f"Last {window.hours:g} h"] if window else []
+    rows = [
+        [name, _interval(score), f"{score.accounts:,}", f"{score.posts:,}"]
+        + ([_interval(window.factions[name])] if window else [])
+        + [_percent(column[name]) for column in extra.values()]
+        for name, score in summary.factions.items()
+    ]
+    model = summary.model
+    state = f"{summary.method}, model {model.version}{', settled' * model.settled}"
+    return Group(
+        _text(f"{summary.campaign} ({state})", "bold"),
+        grid([*header, *extra], rows),
+        *map(_text, _standing(summary)),
+        *(_text(note, "yellow") for note in summary.notes),
+    )
+
+
+def details(summary: Summary) -> Iterator[RenderableType]:
+    findings = summary.findings
+    if summary.regions:
+        rows = [
+            [name, "withheld" if region.accounts is None else f"{region.accounts:,}"]
+            + [_interval(share) for share in region.factions.values()]
+            for name, region in summary.regions.items()
+        ]
+        yield grid(["Region", "Accounts", *summary.factions], rows)
+    if len(findings.iterations) > 1:
+        rows = [
+            [
+                str(i.iteration),
+                f"{i.labelled:,}",
+                f"{i.left:,}",
+                *map(_percent, (i.ratio, i.accuracy)),
+            ]
+            for i in findings.iterations
+        ]
+        yield grid(["Iteration", "Labelled", "Left", "Ratio", "Accuracy"], rows)
+    if findings.stopped:
+        yield _text(f"Self-training stopped. {findings.stopped}")
+    if findings.seeds:
+        rows = [
+            [
+                s.seed,
+                s.faction,
+                f"{s.accounts:,}",
+                "-" if s.shift is None else f"{100 * s.shift:.1f} points",
+                _percent(s.opponents) + " (hijacked?)" * s.hijacked,
+            ]
+            for s in findings.seeds
+        ]
+        yield grid(["Seed", "Faction", "Accounts", "Move without it", "Used by opponents"], rows)
+    for title, lists in (("Terms", findings.terms), ("Possible seeds", findings.suggestions)):
+        for faction, terms in lists.items():
+            if terms:
+                yield _text(f"{title} for {faction}: {', '.join(t.term for t in terms[:10])}")
+
+
+def show_live(views: Iterable[RenderableType]) -> None:
+    """Redraw in place on a terminal. Elsewhere print each view after the last."""
+    console = Console()
+    if not console.is_terminal:
+        for view in views:
+            console.print(view, "", width=120)
+        return
+    with Live(console=console, auto_refresh=False) as live:
+        for view in views:
+            live.update(view, refresh=True)
+
+
+def grid(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for index, title in enumerate(header):
+        table.add_column(_text(title), justify="right" if index else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(_text, row))
+    return table
+
+
+def _standing(summary: Summary) -> Iterator[str]:
+    accounts, posts = summary.accounts, summary.posts
+    if any(score.share is not None for score in summary.factions.values()):
+        verdict = f"{summary.leader} leads" if summary.leader else "Too close to call"
+        yield f"{verdict} among the accounts observed. This is not a forecast of votes."
+    decided = f"{accounts.decided:,} decided, {accounts.undecided:,} undecided"
+    yield f"Accounts: {accounts.seen:,} seen, {decided}."
+    counts = {"counted": posts.counted, "classified": posts.classified}
+    others = {"duplicate": posts.duplicate, "removed": posts.removed}
+    others |= {f"skipped ({reason})": count for reason, count in posts.skipped.items()}
+    counts |= {name: count for name, count in others.items() if count}
+    yield f"Posts: {', '.join(f'{count:,} {name}' for name, count in counts.items())}."
+    if posts.classified:
+        shares = (f"{name} {_percent(f.post_share)}" for name, f in summary.factions.items())
+        yield f"Share by posts: {', '.join(shares)}."
+
+
+def _interval(share: Share) -> str:
+    if share.share is None or share.low is None or share.high is None:
+        return "-"
+    return f"{share.share:.1%} ({100 * share.low:.1f}-{100 * share.high:.1f})"
+
+
+def _percent(fraction: float | None) -> str:
+    return "-" if fraction is None else f"{fraction:.1%}"
+
+
+def _text(text: str, style: str = "") -> Text:
+    """Names come from strangers: they carry neither markup nor terminal escapes."""
+    return Text("".join(c if c.isprintable() else " " for c in text), style=style)
