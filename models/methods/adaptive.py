@@ -1,0 +1,81 @@
+"""The paper's adaptive sentiment analysis: word lists for and against each faction, learned from
+the posts that carry its `seeds` or its `against` keywords."""
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from ..bags import Bags, distinct
+from ..campaign import Campaign
+from ..findings import Findings
+from ..keywords import Keywords, learnable
+from ..sample import Sample
+from ..terms import Vocabulary
+from .base import Floats
+from .volume import Volume, sole_best
+
+LEAST_ACCOUNTS = 3
+CONTRAST = 2  # A word is listed if one side uses it this many times as often as the other.
+
+
+class Learned(Struct):
+    terms: np.ndarray  # Sorted.
+    polarity: np.ndarray  # Terms by factions: 1 in its positive list, -1 in its negative one.
+
+
+class Adaptive(Volume):
+    def __init__(self, campaign: Campaign, learned: Learned | None) -> None:
+        super().__init__(campaign)
+        self._keywords = _keywords(campaign)
+        self._lists = learned and (Vocabulary(learned.terms), learned.polarity)
+
+    def votes(self, bags: Bags) -> Floats:
+        """A post votes for the faction of which it speaks best. Keywords outrank listed words."""
+        positive, negative = np.hsplit(self._keywords.present(bags).astype(int), 2)
+        polarity = (positive - negative) * (2 * bags.sizes[:, None] + 1)
+        if self._lists:
+            vocabulary, signs = self._lists
+            rows, columns = bags.find(vocabulary)
+            for faction, sign in enumerate(signs.T):
+                polarity[:, faction] += np.bincount(rows, sign[columns], len(bags)).astype(int)
+        return (sole_best(polarity)[:, None] == np.arange(self.factions)).astype(float)
+
+
+def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Findings]:
+    present = _keywords(campaign).present(sample.bags)
+    keyed = np.flatnonzero(present.any(axis=1))
+    bags, (positive, negative) = sample.bags.take(keyed), np.hsplit(present[keyed], 2)
+    terms = distinct(bags.terms)
+    terms = terms[learnable(campaign, terms)]
+    rows, columns = bags.find(Vocabulary(terms))
+    voices = sample.account[keyed][rows].astype(np.int64) * len(terms) + columns
+
+    def usage(posts: NDArray[np.bool_]) -> tuple[Floats, NDArray[np.bool_]]:
+        """Each term's rate in these posts, and whether enough accounts use it there."""
+        uses = np.bincount(columns[posts[rows]], minlength=len(terms))
+        users = np.bincount(distinct(voices[posts[rows]]) % len(terms), minlength=len(terms))
+        return (uses + 1) / (posts.sum() + 2), users >= LEAST_ACCOUNTS
+
+    polarity, warnings = np.zeros((len(terms), len(campaign.factions)), np.int8), []
+    for index, name in enumerate(campaign.factions):
+        attacks = negative[:, index]
+        if not attacks.any():
+            attacks = np.delete(positive, index, axis=1).any(axis=1)
+            warnings.append(
+                f"No post has an `against` keyword of {name}, so its rivals' seeds stand in."
+            )
+        praise, praised = usage(positive[:, index] & ~attacks)
+        blame, blamed = usage(attacks & ~positive[:, index])
+        polarity[praised & (praise >= CONTRAST * blame), index] = 1
+        polarity[blamed & (blame >= CONTRAST * praise), index] = -1
+    listed = polarity.any(axis=1)
+    return Learned(terms[listed], polarity[listed]), Findings(warnings=warnings)
+
+
+def build(campaign: Campaign, learned: Learned | None) -> Adaptive:
+    return Adaptive(campaign, learned)
+
+
+def _keywords(campaign: Campaign) -> Keywords:
+    factions = campaign.factions.values()
+    return Keywords([*(f.seeds for f in factions), *(f.against for f in factions)])

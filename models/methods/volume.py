@@ -1,0 +1,84 @@
+"""What the paper's three sentiment methods share: shares are of posts, and not of accounts."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..bags import Bags
+from ..campaign import Campaign
+from ..keywords import Keywords
+from ..terms import Kind
+from .base import UNDECIDED, Estimate, Floats, PostVerdicts, Verdicts
+from .polarization import wilson_interval
+
+
+class Volume(ABC):
+    """A post's evidence is its vote for each faction, then its label, one-hot."""
+
+    def __init__(self, campaign: Campaign) -> None:
+        self.factions = len(campaign.factions)
+
+    @abstractmethod
+    def votes(self, bags: Bags) -> Floats:
+        """Posts by factions. A row sums to 1 at most."""
+
+    def score(self, bags: Bags, rank: NDArray[np.uint16]) -> Floats:
+        votes = self.votes(bags)
+        return np.hstack([votes, sole_best(votes)[:, None] == np.arange(self.factions)])
+
+    def judge(self, tallies: Floats) -> Verdicts:
+        votes, posts = np.hsplit(tallies, 2)
+        total = votes.sum(axis=1)
+        faction = sole_best(votes)
+        confidence = votes.max(axis=1) / total.clip(1e-9) * (faction != UNDECIDED)
+        return Verdicts(faction, confidence, posts, np.column_stack([votes, total**2]))
+
+    def judge_posts(self, evidence: Floats, tallies: Floats) -> PostVerdicts:
+        votes = evidence[:, : self.factions]
+        faction = sole_best(votes)
+        confidence = votes.max(axis=1) * (faction != UNDECIDED)
+        return PostVerdicts(faction, confidence, np.zeros(len(votes), np.intp))
+
+    def estimate(self, ballots: Floats) -> Estimate:
+        """One account's posts are not independent, so the size is Kish's, over accounts."""
+        total = ballots[:, :-1].sum(axis=1, keepdims=True)
+        total = np.where(total > 1e-6, total, np.nan)
+        share = (ballots[:, :-1] / total).clip(0, 1)
+        low, high = wilson_interval(share, total**2 / ballots[:, -1:].clip(1e-9))
+        return Estimate(share, low.clip(0, share), high.clip(share, 1))
+
+
+class Opinions(Volume):
+    """A post that mentions one faction alone votes for it, or against it, by its sentiment."""
+
+    def __init__(self, campaign: Campaign) -> None:
+        super().__init__(campaign)
+        groups = [faction.mentions or (name,) for name, faction in campaign.factions.items()]
+        tagged = [
+            [*words, *(f"#{word}" for word in words if word[0].isalnum())] for words in groups
+        ]
+        self._mentions = Keywords(tagged, Kind.MENTION)
+
+    @abstractmethod
+    def sentiment(self, bags: Bags) -> Floats:
+        """For each post, from -1 to 1."""
+
+    def votes(self, bags: Bags) -> Floats:
+        subject = self._mentions.labels(bags)[:, None]
+        sentiment = self.sentiment(bags)[:, None] * (subject != UNDECIDED)
+        against = (-sentiment).clip(0) / (self.factions - 1)
+        return np.where(subject == np.arange(self.factions), sentiment.clip(0), against)
+
+
+def mention_warnings(campaign: Campaign) -> list[str]:
+    return [
+        f"{name} has no `mentions`, so only its name finds the posts about it."
+        for name, faction in campaign.factions.items()
+        if not faction.mentions
+    ]
+
+
+def sole_best(scores: Floats) -> NDArray[np.intp]:
+    best = scores == scores.max(axis=1, keepdims=True)
+    return np.where(best.sum(axis=1) == 1, best.argmax(axis=1), UNDECIDED)

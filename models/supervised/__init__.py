@@ -1,0 +1,2 @@
+"""Classifiers that learn from labelled posts. `ngrams`, `scorer` and `saved` run a saved model,
+and need no scikit-learn."""

@@ -1,0 +1,47 @@
+"""Divides posts so that a group, such as an author, is never on both sides."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh3_64_intdigest
+
+FOLDS = 5
+ENOUGH_HELD_BACK = 10_000  # Posts. Further folds would only repeat the same calibration.
+
+
+def number_groups(keys: Sequence[str], seed: int = 0) -> NDArray[np.intp]:
+    """Number the distinct keys in the order of their hashes, whatever the order of the rows."""
+    hashes = (xxh3_64_intdigest(key.encode(), seed) for key in keys)
+    return np.unique(np.fromiter(hashes, np.uint64, len(keys)), return_inverse=True)[1]
+
+
+def group_labels(groups: np.ndarray, labels: np.ndarray) -> NDArray[np.intp]:
+    """The commonest label in each group."""
+    counts = np.zeros((groups.max() + 1, labels.max() + 1), np.int32)
+    np.add.at(counts, (groups, labels), 1)
+    return counts.argmax(axis=1)
+
+
+def held_out(groups: np.ndarray, labels: np.ndarray, fraction: float) -> NDArray[np.bool_]:
+    """The posts of the first `fraction` of each class's groups. A class's only group trains."""
+    owner = group_labels(groups, labels)
+    chosen = np.zeros(len(owner), bool)
+    for label in np.unique(owner):
+        members = np.flatnonzero(owner == label)
+        chosen[members[: min(max(round(fraction * len(members)), 1), len(members) - 1)]] = True
+    return chosen[groups]
+
+
+def calibration_folds(groups: np.ndarray, labels: np.ndarray) -> Iterator[NDArray[np.bool_]]:
+    """Which posts to hold back in each fold. Every class keeps some posts to learn from."""
+    owner = group_labels(groups, labels)
+    fold = np.empty(len(owner), np.intp)
+    fold[np.argsort(owner, kind="stable")] = np.arange(len(owner)) % FOLDS
+    sizes, total = np.bincount(labels), 0
+    for number in range(FOLDS):
+        back = fold[groups] == number
+        back &= (np.bincount(labels[back], minlength=len(sizes)) < sizes)[labels]
+        if back.any() and total < ENOUGH_HELD_BACK:
+            total += back.sum()
+            yield back

@@ -1,0 +1,89 @@
+"""A trained model as a file of arrays. It holds hashes of terms, and no readable text."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+
+from .. import codec
+from ..bags import Bags
+from ..errors import InputError
+from ..methods.base import UNDECIDED, Floats
+from ..terms import Vocabulary
+from .ngrams import RECIPE
+from .scorer import Scorer, softmax
+
+LEAST_PROBABILITY = 1e-4  # No single post may outweigh all of an account's others.
+
+
+class SavedModel(Struct):
+    classes: list[str]
+    prior: np.ndarray  # Each class's part of the training posts.
+    terms: np.ndarray  # Sorted.
+    columns: np.ndarray  # The scorer's column for each term. Synonyms share one.
+    scorer: Scorer
+    recipe: str
+
+    def save(self, path: Path | str) -> None:
+        """A worker may read the file at any moment, so it is replaced whole."""
+        partial = Path(f"{path}.partial")
+        partial.write_bytes(codec.encode(self))
+        partial.replace(path)
+
+
+def load_model(path: Path | str) -> SavedModel:
+    try:
+        model = codec.decode(Path(path).read_bytes(), SavedModel)
+    except OSError as error:
+        raise InputError(
+            f"model: cannot read {path}: {error.strerror}. Make it with `factionwatch train --out`."
+        ) from None
+    except codec.DamagedDataError as error:
+        raise InputError(
+            f"model: {path} is not a saved model ({error}). "
+            "Make one with `factionwatch train --out`."
+        ) from None
+    if model.recipe != RECIPE:
+        raise InputError(
+            f"model: {path} is from a release that read text differently. Train again."
+        )
+    return model
+
+
+def count_matrix(bags: Bags, vocabulary: Vocabulary, columns: np.ndarray, width: int) -> Any:
+    """Posts by columns: how many of the post's terms fall in each."""
+    counts = bags.matrix(vocabulary)
+    counts = type(counts)((counts.data, columns[counts.indices], counts.indptr), (len(bags), width))
+    counts.sum_duplicates()
+    return counts
+
+
+class Predictor:
+    """Runs a saved model. `train` measures this, and `replay` and the workers use it."""
+
+    def __init__(self, model: SavedModel) -> None:
+        self.model = model
+        self._vocabulary = Vocabulary(model.terms)
+
+    def predict(self, bags: Bags) -> tuple[Floats, np.ndarray]:
+        """Each post's probabilities, and whether the model knew any of its terms."""
+        model = self.model
+        counts = count_matrix(bags, self._vocabulary, model.columns, len(model.scorer.weights))
+        known = np.diff(counts.indptr) > 0
+        return np.where(known[:, None], model.scorer.probabilities(counts), model.prior), known
+
+    def evidence(self, probabilities: Floats, known: np.ndarray) -> Floats:
+        """What adds up over an account: log-likelihoods, up to a constant, and a count."""
+        likelihood = np.log(probabilities.clip(LEAST_PROBABILITY) / self.model.prior)
+        likelihood -= likelihood.mean(axis=1, keepdims=True)
+        return np.column_stack([likelihood, np.ones(len(known))]) * known[:, None]
+
+    def posterior(self, tallies: Floats, prior: Floats | None = None) -> Floats:
+        """An account's probabilities. Its posts are alike, so n of them count as sqrt(n)."""
+        pooled = tallies[:, :-1] / np.sqrt(np.maximum(tallies[:, -1:], 1))
+        return softmax(pooled + np.log(self.model.prior if prior is None else prior))
+
+
+def verdicts(probabilities: Floats, known: np.ndarray) -> np.ndarray:
+    return np.where(known, probabilities.argmax(axis=1), UNDECIDED)

@@ -1,0 +1,75 @@
+"""Texts in, classes out: a vectorizer and a classifier as one model that can be saved."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ..errors import InputError
+from ..methods.base import Floats
+from .logistic import NbLogistic
+from .naive_bayes import NaiveBayes
+from .names import DEFAULT_MODEL, PAPER_MODELS
+from .ngrams import RECIPE, Ngrams
+from .saved import Predictor, SavedModel
+from .vectorizers import NgramVectorizer, PaperVectorizer, Vectorizer, as_texts
+
+
+class TextClassifier(ClassifierMixin, BaseEstimator):
+    """Any of `train`'s models. `calibration` is for the Naive Bayes ones."""
+
+    def __init__(self, model: str = DEFAULT_MODEL, calibration: str | None = None) -> None:
+        self.model = model
+        self.calibration = calibration
+
+    def fit(self, X: Iterable[str], y: Any, groups: Any = None) -> Self:
+        """`groups` names each post's author."""
+        vectorizer = self.vectorizer()
+        return self.fit_counts(vectorizer, vectorizer.fit_transform(X), y, groups)
+
+    def vectorizer(self) -> Vectorizer:
+        if self.model in PAPER_MODELS:
+            return PaperVectorizer()
+        if self.model != DEFAULT_MODEL:
+            names = ", ".join([DEFAULT_MODEL, *PAPER_MODELS])
+            raise InputError(f"There is no model {self.model!r}. Use one of: {names}.")
+        if self.calibration:
+            raise InputError(
+                f"{DEFAULT_MODEL} calibrates itself. Leave the calibration out, or choose a "
+                "Naive Bayes model."
+            )
+        return NgramVectorizer()
+
+    def fit_counts(self, vectorizer: Vectorizer, counts: Any, y: Any, groups: Any = None) -> Self:
+        """Fit on what a fitted `vectorizer()` made, which several models can share."""
+        if isinstance(vectorizer, NgramVectorizer):
+            classifier = NbLogistic(pieces=vectorizer.pieces())
+        else:
+            classifier = NaiveBayes(self.model.removesuffix("-nb"), self.calibration)
+        classifier.fit(counts, y, groups)
+        self.classes_, sizes = np.unique(y, return_counts=True)
+        self.saved_ = SavedModel(
+            classes=[str(name) for name in self.classes_],
+            prior=sizes / sizes.sum(),
+            terms=vectorizer.terms_,
+            columns=vectorizer.columns_,
+            scorer=classifier.scorer_,
+            recipe=RECIPE,
+        )
+        return self
+
+    def predict_proba(self, X: Iterable[str]) -> Floats:
+        check_is_fitted(self)
+        return Predictor(self.saved_).predict(Ngrams()(as_texts(X)))[0]
+
+    def predict(self, X: Iterable[str]) -> np.ndarray:
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def save(self, path: Path | str) -> None:
+        """Write the file that a campaign's `model` names."""
+        check_is_fitted(self)
+        self.saved_.save(path)

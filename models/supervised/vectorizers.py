@@ -1,0 +1,108 @@
+"""From texts to a matrix of counts, by way of the terms that workers keep."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from ..bags import Bags
+from ..errors import InputError
+from ..terms import Terms, Vocabulary
+from .ngrams import MAX_COUNT, Ngrams, repeat_terms
+from .saved import count_matrix
+from .wordnet import concept, wordnet
+
+PIECE_LENGTHS = (4, 5)
+
+
+class Vectorizer(TransformerMixin, BaseEstimator, ABC):
+    """After fitting, `terms_` fall in `columns_`, and `names_` reads the columns of one word."""
+
+    terms_: Terms
+    columns_: np.ndarray
+    names_: dict[int, str]
+
+    def fit(self, X: Iterable[str], y: Any = None) -> Self:
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Iterable[str], y: Any = None, **_: Any) -> Any:
+        ngrams = Ngrams(keep_tokens=True)
+        bags = ngrams(as_texts(X))
+        self._choose(*np.unique(bags.terms, return_counts=True), ngrams.tokens)
+        if not len(self.terms_):
+            raise InputError("The texts have no words to learn from. Check the text column.")
+        return self._matrix(bags)
+
+    def transform(self, X: Iterable[str]) -> Any:
+        check_is_fitted(self)
+        return self._matrix(Ngrams()(as_texts(X)))
+
+    def _matrix(self, bags: Bags) -> Any:
+        return count_matrix(bags, Vocabulary(self.terms_), self.columns_, self.columns_.max() + 1)
+
+    @abstractmethod
+    def _choose(self, terms: Terms, posts: np.ndarray, tokens: dict[int, str]) -> None:
+        """`posts` is how many have each term, and `tokens` reads the terms of one token."""
+
+
+class NgramVectorizer(Vectorizer):
+    """Every token, and the pairs and spellings that two posts share. For any language."""
+
+    def _choose(self, terms: Terms, posts: np.ndarray, tokens: dict[int, str]) -> None:
+        single = np.array(sorted(tokens), np.uint32)
+        self.terms_ = terms[(posts > 1) | np.isin(terms, single, assume_unique=True)]
+        self.columns_ = np.arange(len(self.terms_), dtype=np.int32)
+        columns = np.searchsorted(self.terms_, single).tolist()
+        self.names_ = {c: tokens[t] for c, t in zip(columns, single.tolist(), strict=True)}
+
+    def pieces(self) -> Any:
+        """Columns by the runs of letters that two or more words share."""
+        words = defaultdict(list)
+        for column, name in self.names_.items():
+            padded = f" {name} "
+            runs = (padded[at : at + n] for n in PIECE_LENGTHS for at in range(len(padded) - n + 1))
+            for run in dict.fromkeys(runs):
+                words[run].append(column)
+        shared = [columns for columns in words.values() if len(columns) > 1]
+        rows = np.array([column for columns in shared for column in columns], np.int32)
+        pieces = np.repeat(np.arange(len(shared), dtype=np.int32), [len(c) for c in shared])
+        shape = (len(self.terms_), len(shared))
+        return csr_array((np.ones(len(rows), np.float32), (rows, pieces)), shape)
+
+
+class PaperVectorizer(Vectorizer):
+    """The second paper's pipeline, for English. It needs WordNet to fit, but not to transform."""
+
+    def __init__(self, max_terms: int = 5000) -> None:
+        self.max_terms = max_terms
+
+    def _choose(self, terms: Terms, posts: np.ndarray, tokens: dict[int, str]) -> None:
+        wordnet()
+        single = np.array(sorted(tokens), np.uint32)
+        variants = np.column_stack([repeat_terms(single, n) for n in range(MAX_COUNT)])
+        at = np.searchsorted(terms, variants).clip(max=len(terms) - 1)
+        uses = (posts[at] * (terms[at] == variants)).sum(axis=1)
+        members = defaultdict(list)
+        for row in np.argsort(-uses, kind="stable").tolist():
+            if name := concept(tokens[single[row]]):
+                members[name].append(row)
+        kept = sorted(members.values(), key=lambda rows: -uses[rows].sum())[: self.max_terms]
+        self.names_ = {column: tokens[single[rows[0]]] for column, rows in enumerate(kept)}
+        columns = np.repeat(np.arange(len(kept)), [len(rows) * MAX_COUNT for rows in kept])
+        chosen = variants[[row for rows in kept for row in rows]]
+        self.terms_, first = np.unique(chosen, return_index=True)
+        self.columns_ = columns[first].astype(np.int32)
+
+
+def as_texts(X: Iterable[str]) -> list[str]:
+    texts = list(X)
+    one_column = not isinstance(X, str) and getattr(X, "ndim", 1) == 1
+    if not (one_column and all(isinstance(text, str) for text in texts)):
+        raise InputError("Expected a list of texts, one for each post.")
+    return texts

@@ -1,0 +1,49 @@
+"""The second paper's treatment of English words: stop words, lemmas, synonyms and stems."""
+
+import warnings
+from functools import cache
+from typing import Any
+
+from ..errors import InputError
+from ..language import stemmer, stop_words
+
+
+@cache
+def wordnet() -> Any:
+    import nltk
+    from nltk.corpus.reader.wordnet import WordNetCorpusReader
+
+    class English(WordNetCorpusReader):
+        def map_wn(self, version: str = "wordnet") -> None:
+            """Skip the map for other languages, which takes longer than all the rest."""
+
+    for resource in ("corpora/wordnet", "corpora/wordnet.zip/wordnet/"):
+        try:
+            root = nltk.data.find(resource)
+        except LookupError:
+            continue
+        with warnings.catch_warnings(action="ignore"):  # That other languages are absent.
+            return English(root, None)
+    raise InputError(
+        "The Naive Bayes models need WordNet, which is not installed. Run "
+        "`python -m nltk.downloader wordnet` in factionwatch's environment, or point NLTK_DATA "
+        "at a copy. The default model needs no download."
+    )
+
+
+@cache
+def concept(token: str) -> str | None:
+    """What the token is counted as, or None if it is dropped.
+
+    Words whose commonest sense is the same are synonyms. Hashtags and mentions lose their sign
+    and are otherwise left whole, as a lemmatiser would damage the names in them.
+    """
+    if token[0] in "#@":
+        return token[1:] or None
+    if not token[0].isalnum() or token in stop_words("en"):
+        return None
+    lemma = wordnet().morphy(token, "v") or wordnet().morphy(token) or token
+    senses = wordnet().lemmas(lemma)
+    if senses:
+        lemma = max(senses, key=lambda sense: sense.count()).synset().lemma_names()[0].lower()
+    return stemmer("en")(lemma)
