@@ -68,6 +68,17 @@ class Originals:
         self.repeats += sum(pair[1] != _WAITING for pair in latest.values())
         return [_completed(_decode(pair[2]), *pair[3:]) for pair in latest.values()]
 
+    def forget(self, keys: Iterable[int]) -> None:
+        self._database.executemany("DELETE FROM originals WHERE key = ?", [[key] for key in keys])
+
+    def expire(self, waiting_before: float, before: float) -> None:
+        run = self._database.execute
+        run("DELETE FROM originals WHERE seen < ?", [before])
+        run(
+            "DELETE FROM bare WHERE seen < iif(version = ?, ?, ?)",
+            [_WAITING, waiting_before, before],
+        )
+
     def waiting(self) -> Iterable[Event]:
         rows = self._database.execute("SELECT event FROM bare WHERE version = ?", [_WAITING])
         return (_decode(event) for (event,) in rows)

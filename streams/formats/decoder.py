@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 import msgspec
-from msgspec import DecodeError, ValidationError
+from msgspec import DecodeError
 
 from ..events import Event, Skip
 from . import bluesky, mastodon, plain, x_scrapers, x_v1, x_v2
@@ -30,6 +30,7 @@ _FORMATS: tuple[type[Format], ...] = (
     x_v2.Flattened,
     x_v2.ComplianceResult,
     mastodon.Status,
+    mastodon.StreamMessage,
 )
 _LOOSE = (plain.PlainPost, x_v2.Flattened, x_scrapers.Snscrape)  # A misfit may still be a row.
 _LISTS = ("statuses", "posts", "tweets", "data", "results", "items", "records")
@@ -116,7 +117,7 @@ class Decoder:
                 continue
             try:
                 reading = _parser(format)(record).read()
-            except ValidationError as error:
+            except DecodeError as error:
                 if format in _LOOSE:
                     continue
                 return Skip("bad_field", str(error)[:200])

@@ -4,11 +4,12 @@ import html
 import re
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from ..events import Event, Skip
 from .base import Format
-from .fields import Id, post, with_tags
+from .fields import not_a_post, post, unjoined, with_tags
 from .times import Time, seconds
 
 _BREAK = re.compile(r"<(?:br|/p|/li|/blockquote|/pre|/h\d)\b[^<>]*>", re.IGNORECASE)
@@ -19,8 +20,6 @@ class Account(Struct, gc=False):
     uri: str | None = None
     url: str | None = None
     acct: str | None = None
-    indexable: bool | None = None
-    noindex: bool | None = None
 
     def handle(self) -> str:
         """name@server. A server leaves its own name out for its own accounts."""
@@ -37,13 +36,11 @@ class _Tag(Struct, gc=False):
 class Status(Format):
     account: Account
     content: str | None
-    id: Id = None  # Local to the server that was asked.
     uri: str | None = None
     created_at: Time = None
     edited_at: Time = None
     spoiler_text: str | None = None
     language: str | None = None
-    visibility: str | None = None
     tags: list[_Tag] | None = None
     reblog: "Status | None" = None
 
@@ -76,3 +73,22 @@ class Status(Format):
                 text + with_tags(lowered, [tag.name.lower() for tag in self.tags])[len(lowered) :]
             )
         return text
+
+
+class StreamMessage(Format):
+    """A frame of the WebSocket stream, whose payload is JSON inside a string."""
+
+    stream: list[str]
+    event: str
+    payload: str = ""
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        return "event" in record and isinstance(record.get("stream"), list)
+
+    def read(self) -> Event | Skip:
+        if self.event in ("update", "status.update"):
+            return msgspec.json.decode(self.payload, type=Status).read()
+        if self.event == "delete":
+            return unjoined(Event("delete"))
+        return not_a_post("a Mastodon notice that changes no post")

@@ -86,9 +86,8 @@ class _Post(Format):
             time = seconds(self.created_at)
         except UnreadableError as error:
             return error.skip()
-        return post(
-            id, author, text, time, self.lang, user.location, version, user.username, repost_of, source
-        )  # fmt: skip
+        place, handle = user.location, user.username
+        return post(id, author, text, time, self.lang, place, version, handle, repost_of, source)
 
     def _notice(self) -> Event | Skip:
         if self.delete and (subject := self.delete.tweet):

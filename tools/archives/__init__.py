@@ -48,7 +48,7 @@ def read_archives(
                 if started or not source.in_folder or isinstance(error, AmbiguousError):
                     raise
                 where, _, detail = str(error).partition(": ")
-                batch = [Skip("unreadable_file", detail, where=where)]
+                batch: Batch = [Skip("unreadable_file", detail, where=where)]
                 report.count(batch)
                 yield batch
             else:

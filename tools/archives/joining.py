@@ -49,7 +49,7 @@ class Joiner:
             self._database.close()
 
     def _catch_up(self) -> Originals:
-        # With no name, SQLite spills to a file that nobody else can open and that cannot outlive us.
+        # With no name, SQLite spills to a private file that cannot outlive the process.
         self._database = sqlite3.connect("", check_same_thread=False)
         self._database.executescript("PRAGMA journal_mode = OFF; PRAGMA cache_size = -200000")
         originals = Originals(self._database)

@@ -9,6 +9,21 @@ import click
 files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
 
 
+def _speed(context: click.Context, parameter: click.Parameter, speed: float | None) -> float | None:
+    if speed is not None and not speed > 0:
+        raise click.BadParameter("give a number above 0, such as 60 for an hour a minute.")
+    return speed
+
+
+speed = click.option(
+    "--speed",
+    type=float,
+    metavar="X",
+    callback=_speed,
+    help="Play the posts by their own times, X times as fast.",
+)
+
+
 def _columns(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict:
     from ...streams.formats.columns import FIELDS
 

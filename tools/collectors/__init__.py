@@ -1,0 +1,1 @@
+"""Live sources of posts, filtered by a campaign."""

@@ -1,0 +1,93 @@
+"""What a collector has forwarded, so that it can pass on whatever later concerns those posts."""
+
+import sqlite3
+from collections.abc import Callable
+
+from ...streams.events import Event
+from ...streams.formats.fields import is_bare
+from ..originals import Originals, key
+from .source import Heard
+
+OUT_OF_ORDER_SECONDS = 600  # How long a repost or a delete waits for its post.
+TEXT_SECONDS = 7 * 86400  # How long a post's text is kept for its reposts.
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS forwarded (
+    name INTEGER PRIMARY KEY, account INTEGER, id TEXT, author TEXT, version INTEGER, seen REAL);
+CREATE INDEX IF NOT EXISTS forwarded_by_account ON forwarded (account);
+CREATE INDEX IF NOT EXISTS forwarded_by_age ON forwarded (seen);
+CREATE TABLE IF NOT EXISTS gone (name INTEGER PRIMARY KEY, until REAL);
+"""
+
+
+class Memory:
+    """The caller commits, together with the events that `select` returned."""
+
+    def __init__(
+        self, database: sqlite3.Connection, relevant: Callable[[Event], bool], keep_text: bool
+    ) -> None:
+        database.executescript(_SCHEMA)
+        self._run = database.execute
+        self._originals = Originals(database)
+        self._relevant = relevant
+        self._keep_text = keep_text
+
+    def select(self, heard: Heard, now: float) -> list[Event]:
+        """Return the events to forward. One that is delivered again is not returned again."""
+        posts, bare, others = [], [], []
+        for event in heard.items:
+            if type(event) is not Event:
+                continue
+            if event.kind != "post":
+                others.append(event)
+            elif is_bare(event):
+                bare.append(event)
+            # An edit may remove the very words that matched.
+            elif self._relevant(event) or (event.version and self._was_forwarded(event, heard)):
+                posts.append(event)
+        chosen = [post for post in posts if self._admit(post, heard, now)]
+        if self._keep_text:
+            reposts = self._originals.join(chosen, bare, now)
+            chosen += [repost for repost in reposts if self._admit(repost, heard, now)]
+        for event in others:
+            chosen += [event] if event.kind == "gap" else self._take_back(event, now)
+        return chosen
+
+    def expire(self, now: float, days: float) -> None:
+        self._originals.expire(now - OUT_OF_ORDER_SECONDS, now - min(TEXT_SECONDS, days * 86400))
+        self._run("DELETE FROM gone WHERE until < ?", [now])
+        self._run("DELETE FROM forwarded WHERE seen < ?", [now - days * 86400])
+
+    def _was_forwarded(self, post: Event, heard: Heard) -> bool:
+        name = key(heard.aliases.get(post.id, post.id))
+        return bool(self._run("SELECT 1 FROM forwarded WHERE name = ?", [name]).fetchone())
+
+    def _admit(self, post: Event, heard: Heard, now: float) -> bool:
+        name, account = key(heard.aliases.get(post.id, post.id)), _account_key(post.author)
+        if self._run("SELECT 1 FROM gone WHERE name IN (?, ?)", [name, account]).fetchone():
+            return False
+        changed = self._run(
+            "INSERT INTO forwarded VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (name) "
+            "DO UPDATE SET version = excluded.version WHERE excluded.version > version",
+            [name, account, post.id, post.author, post.version, now],
+        )
+        return changed.rowcount > 0
+
+    def _take_back(self, event: Event, now: float) -> list[Event]:
+        closing = event.kind == "close"
+        column, name = (
+            ("account", _account_key(event.author)) if closing else ("name", key(event.id))
+        )
+        posts = self._run(f"SELECT id, author FROM forwarded WHERE {column} = ?", [name]).fetchall()
+        # What was forwarded could come again for as long as its original is kept.
+        until = now + (TEXT_SECONDS if posts else OUT_OF_ORDER_SECONDS)
+        self._run("INSERT OR IGNORE INTO gone VALUES (?, ?)", [name, until])
+        if not posts:
+            return []
+        self._run(f"DELETE FROM forwarded WHERE {column} = ?", [name])
+        self._originals.forget(key(id) for id, _ in posts)
+        return [event if closing else Event("delete", *posts[0], time=event.time)]
+
+
+def _account_key(author: str) -> int:
+    return key(f"account {author}")

@@ -1,0 +1,54 @@
+"""Where a collector's events go. `deliver` returns only once they are safe."""
+
+import os
+import sys
+from pathlib import Path
+
+from ...models.campaign import Campaign
+from ...models.errors import FactionwatchError
+from ...streams.kafka import Cluster
+from ..sender import Sender
+
+PATIENCE_SECONDS = 6  # Short, since the outbox keeps the events and a stop must be prompt.
+
+
+class TopicSink:
+    def __init__(self, cluster: Cluster, campaign: Campaign) -> None:
+        self._connect = lambda: Sender(cluster, campaign, PATIENCE_SECONDS)
+        self._sender: Sender | None = self._connect()
+
+    def deliver(self, lines: list[bytes]) -> None:
+        try:
+            self._sender = self._sender or self._connect()
+            self._sender.send_lines(lines)
+            self._sender.flush()
+        except FactionwatchError:
+            self.close()  # A producer that has given up on a record is in no known state.
+            raise
+
+    def close(self) -> None:
+        if self._sender:
+            self._sender.close()
+        self._sender = None
+
+
+class FileSink:
+    """Appends plain events to a file, or writes them to stdout."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._to_disk = path is not None and (path.is_file() or not path.exists())
+        self._file = path.open("a+b" if self._to_disk else "wb") if path else sys.stdout.buffer
+        if self._to_disk and self._file.tell():
+            self._file.seek(-1, os.SEEK_END)
+            if self._file.read(1) != b"\n":  # A crash left half a line, which is sent again.
+                self._file.write(b"\n")
+
+    def deliver(self, lines: list[bytes]) -> None:
+        self._file.write(b"\n".join([*lines, b""]))
+        self._file.flush()
+        if self._to_disk:
+            os.fsync(self._file.fileno())
+
+    def close(self) -> None:
+        if self._to_disk:
+            self._file.close()

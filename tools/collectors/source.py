@@ -1,0 +1,153 @@
+"""What the collector needs of a live source, and the HTTP that sources share."""
+
+import ipaddress
+import os
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from dataclasses import dataclass, field
+
+import aiohttp
+from msgspec import Struct
+from yarl import URL
+
+from ...models.errors import InputError
+from ...streams.events import Event, Skip
+from ...streams.formats.decoder import Decoder
+from ...streams.formats.fields import MAX_RECORD_BYTES, UnreadableError, gap
+from ...streams.formats.rows import Options
+from ...streams.formats.times import seconds
+
+LONGEST_WAIT = 3600  # Seconds, whatever a server asks.
+
+
+class Position(Struct, frozen=True):
+    """How far a source has been read."""
+
+    time: float | None = None
+    sequence: int | None = None
+    host: str = ""  # The server whose sequence it is.
+
+
+@dataclass
+class Heard:
+    items: list[Event | Skip]
+    aliases: dict[str, str] = field(default_factory=dict)  # The name that a post's delete will use.
+
+
+class RetryError(Exception):
+    """The connection failed in a way that may pass."""
+
+    def __init__(self, cause: str, wait: float = 0) -> None:
+        super().__init__(cause)
+        self.wait = wait  # The least that the server asks for.
+
+
+class Source:
+    name: str
+    has_bare_reposts = False
+    idle_seconds: float  # With no frame or heartbeat for this long, the connection is dead.
+
+    def __init__(self) -> None:
+        self.position = Position()
+        self.token = ""
+        self._decoder = Decoder(Options())
+
+    def resume(self, acknowledged: Position | None, written: Position | None) -> None:
+        self.position = acknowledged or written or Position()
+
+    def frames(self, session: aiohttp.ClientSession) -> AsyncGenerator[bytes]:
+        """One connection, from `position`. An empty frame says only that it is alive."""
+        raise NotImplementedError
+
+    def read(self, frames: list[bytes], now: float) -> Heard:
+        """Decode frames of one connection, and move `position` past them."""
+        raise NotImplementedError
+
+
+class TokenSource(Source):
+    """A stream of lines that needs a token and has no cursor: every break in it is a gap."""
+
+    def __init__(self, url: str, variable: str) -> None:
+        super().__init__()
+        self.url = web_address(url, "https")
+        self.token = os.environ.get(variable, "").strip()
+        self._variable = variable
+        self._reconnected = False
+        if not self.token:
+            raise InputError(f"Set {variable} to your {self.name} access token.")
+        if not (self.token.isascii() and self.token.isprintable()) or " " in self.token:
+            raise InputError(f"{variable} must hold the token alone, with no spaces.")
+        self._authorization(self.url)
+
+    def resume(self, acknowledged: Position | None, written: Position | None) -> None:
+        self.position = written or acknowledged or Position()  # Where the gap begins.
+
+    def _authorization(self, url: URL) -> dict[str, str]:
+        if url.scheme != "https" and not _is_loopback(url.host or ""):
+            raise InputError(f"The token would reach {url.host} unencrypted. Use https.")
+        return {"Authorization": f"Bearer {self.token}"}
+
+    async def _check(self, response: aiohttp.ClientResponse, wait: float = 0) -> None:
+        if response.status < 300:
+            return
+        said = " ".join((await response.content.read(4096)).decode(errors="replace").split())
+        said = said.replace(self.token, "…")[:200]
+        if response.status in (401, 403):
+            raise InputError(
+                f"{self.name} refused the token (HTTP {response.status}: {said}). "
+                f"Check {self._variable} and what it may read."
+            )
+        raise failure(self.name, response.status, response.headers, said, wait)
+
+    async def _lines(self, response: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
+        self._reconnected = True
+        yield b""
+        while line := await response.content.readline(max_line_length=MAX_RECORD_BYTES):
+            yield line.rstrip(b"\r\n")
+
+    def _gaps(self, now: float) -> list[Event | Skip]:
+        heard, reconnected = self.position.time, self._reconnected
+        self.position, self._reconnected = Position(now), False
+        if reconnected and heard is not None:
+            return [gap(f"The collector was not connected to {self.name}", min(heard, now), now)]
+        return []
+
+
+def web_address(text: str, scheme: str) -> URL:
+    """WebSocket schemes become HTTP's, which aiohttp takes for both."""
+    schemes = {"wss": "https", "ws": "http", "https": "https", "http": "http"}
+    try:
+        url = URL(text if "://" in text else f"{scheme}://{text}")
+        if url.scheme in schemes and url.host and url.port and not url.user:
+            return url.with_scheme(schemes[url.scheme])
+    except ValueError:
+        pass
+    raise InputError(f"--url is not a server's address, such as {scheme}://example.org.")
+
+
+def failure(
+    name: str, status: int, headers: Mapping[str, str], said: str = "", wait: float = 0
+) -> Exception:
+    """`wait` applies if the server names no time."""
+    cause = f"HTTP {status}{f': {said}' if said else ''}"
+    if status < 500 and status not in (408, 409, 420, 425, 429):
+        return InputError(f"{name} refused the request ({cause}). Check --url and the account.")
+    return RetryError(cause, _asked_wait(status, headers) or wait)
+
+
+def _asked_wait(status: int, headers: Mapping[str, str]) -> float:
+    reset = headers.get("x-rate-limit-reset") or headers.get("x-ratelimit-reset")
+    value = headers.get("retry-after") or (reset if status == 429 else None) or ""
+    if value.isdecimal() and len(value) < 9:
+        return min(int(value), LONGEST_WAIT)
+    try:
+        return min(max((seconds(value) or 0) - time.time(), 0), LONGEST_WAIT)
+    except UnreadableError:
+        return 0
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,105 @@
+"""X's filtered stream, with rules made from the campaign."""
+
+import sys
+import unicodedata
+from collections.abc import AsyncGenerator
+from typing import Any
+
+import aiohttp
+
+from ...models.campaign import Campaign
+from ...models.errors import InputError
+from ...models.tokens import fold
+from .source import Heard, RetryError, TokenSource
+
+TOKEN_VARIABLE = "FACTIONWATCH_X_TOKEN"
+RULE_LENGTH = 512  # The shortest limit of any level of access.
+_FIELDS = {
+    "tweet.fields": "author_id,created_at,lang,note_tweet,referenced_tweets,edit_history_tweet_ids",
+    "expansions": "author_id,referenced_tweets.id,referenced_tweets.id.author_id",
+    "user.fields": "username,location",
+}
+
+
+def rules(campaign: Campaign) -> list[str]:
+    factions = campaign.factions.values()
+    seeds = [seed for faction in factions for seed in faction.seeds]
+    others = [word for faction in factions for word in (*faction.against, *faction.mentions)]
+    terms = []
+    for keyword in (*seeds, *others, *campaign.keywords):
+        # The stream tells accents apart, and the workers do not.
+        for word in (unicodedata.normalize("NFKC", keyword.strip()), fold(keyword.strip())):
+            word = word.lower() if word.isascii() else word
+            if not word.startswith("@"):
+                terms.append(word if word.startswith("#") or word.isalnum() else f'"{word}"')
+            elif word[1:].replace("_", "").isalnum():  # Not another platform's account.
+                name = word[1:]
+                terms += [f"from:{name}", f"retweets_of:{name}"] if keyword in seeds else [word]
+    made: list[str] = []
+    for term in dict.fromkeys(terms):
+        if made and len(f"{made[-1]} OR {term}".encode("utf-16-le")) <= 2 * RULE_LENGTH:
+            made[-1] += f" OR {term}"
+        else:
+            made.append(term)
+    return made
+
+
+class X(TokenSource):
+    name = "X"
+    idle_seconds = 30  # Heartbeats are 20 s apart.
+
+    def __init__(self, url: str, campaign: Campaign) -> None:
+        super().__init__(url, TOKEN_VARIABLE)
+        self._stream = self.url / "2/tweets/search/stream"
+        self._rules = rules(campaign)
+        self._tag = f"factionwatch:{campaign.posts_topic}"
+        self._rules_are_set = False
+        self._refusals = 0
+        if not self._rules:
+            raise InputError("The campaign names nothing that X can match. Add some keywords.")
+
+    async def frames(self, session: aiohttp.ClientSession) -> AsyncGenerator[bytes]:
+        if not self._rules_are_set:
+            await self._set_rules(session)
+        headers = self._authorization(self.url)
+        async with session.get(self._stream, params=_FIELDS, headers=headers) as response:
+            await self._check_as_x_asks(response)
+            async for line in self._lines(response):
+                yield line
+
+    def read(self, frames: list[bytes], now: float) -> Heard:
+        return Heard(self._gaps(now) + self._decoder.decode(frames))
+
+    async def _check_as_x_asks(self, response: aiohttp.ClientResponse) -> None:
+        """Unless it names a time, X wants 5 s after an error and 60 s after a limit, doubling."""
+        first, longest = (60, 960) if response.status == 429 else (5, 320)
+        self._refusals += 1
+        await self._check(response, min(first * 2 ** min(self._refusals - 1, 10), longest))
+        self._refusals = 0
+
+    async def _set_rules(self, session: aiohttp.ClientSession) -> None:
+        """Rules belong to the whole app, so only those with this campaign's tag are changed."""
+        existing = (await self._call(session, "GET")).get("data") or []
+        ours = [rule for rule in existing if rule.get("tag") == self._tag]
+        if stale := [rule["id"] for rule in ours if rule["value"] not in self._rules]:
+            await self._call(session, "POST", {"delete": {"ids": stale}})
+        present = {rule["value"] for rule in existing}
+        if new := [
+            {"value": rule, "tag": self._tag} for rule in self._rules if rule not in present
+        ]:
+            errors = (await self._call(session, "POST", {"add": new})).get("errors")
+            if errors:
+                said = f"{errors[0].get('title')}: {errors[0].get('details', '')}"
+                raise InputError(f"X refused a rule ({said}). Change the campaign's keywords.")
+        if others := len(existing) - len(ours):
+            print(f"The app has {others} other rule(s): X bills their posts too.", file=sys.stderr)
+        self._rules_are_set = True
+
+    async def _call(self, session: aiohttp.ClientSession, method: str, body: Any = None) -> Any:
+        url, headers = self._stream / "rules", self._authorization(self.url)
+        async with session.request(method, url, json=body, headers=headers) as response:
+            await self._check_as_x_asks(response)
+            try:
+                return dict(await response.json())
+            except (ValueError, TypeError):
+                raise RetryError("the list of rules is not JSON") from None

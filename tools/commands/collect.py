@@ -1,0 +1,122 @@
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...models.campaign import Campaign
+from ...models.errors import FactionwatchError
+from . import options
+
+if TYPE_CHECKING:
+    from ..collectors.source import Source
+
+
+@click.group("collect")
+def command() -> None:
+    """Collect the live posts that match a campaign, until stopped.
+
+    They go to the campaign's topic, or to a file with --output.
+    """
+
+
+def _collector(function: Callable[..., None]) -> Callable[..., None]:
+    output = click.option(
+        "--output",
+        "-o",
+        type=click.Path(dir_okay=False, allow_dash=True),
+        help="Append plain events to this file, or - for stdout, instead of the topic.",
+    )
+    state = click.option(
+        "--state",
+        type=click.Path(file_okay=False, path_type=Path),
+        help="Keeps the cursor and what was forwarded.  [default: the user's state folder]",
+    )
+    return options.campaign(options.broker(output(state(function))))
+
+
+@command.command()
+@click.option(
+    "--url",
+    default="wss://jetstream2.us-east.bsky.network/subscribe",
+    show_default=True,
+    help="For Jetstream v2, end it in /xrpc/network.bsky.jetstream.subscribeEvents.",
+)
+@_collector
+def bluesky(url: str, campaign: Campaign, **destination: Any) -> None:
+    """From Jetstream. It needs no key."""
+    from ..collectors.bluesky import Bluesky
+
+    for seed in (seed for faction in campaign.factions.values() for seed in faction.seeds):
+        if seed.startswith("@") and "." in seed and ":" not in seed:
+            click.echo(f"Jetstream gives no handles: write the seed {seed} as @did:plc:…", err=True)
+    _collect(Bluesky(url), "bluesky", campaign, **destination)
+
+
+@command.command()
+@click.option("--url", required=True, help="The server, such as mastodon.social.")
+@_collector
+def mastodon(url: str, campaign: Campaign, **destination: Any) -> None:
+    """From a server's public timeline. Set FACTIONWATCH_MASTODON_TOKEN."""
+    from ..collectors.mastodon import Mastodon
+
+    source = Mastodon(url, campaign.silent_seconds)
+    # Deletes name a post by a number that is the server's own.
+    _collect(source, f"mastodon.{source.url.raw_host}", campaign, **destination)
+
+
+@command.command()
+@click.option("--url", default="https://api.x.com", show_default=True)
+@_collector
+def x(url: str, campaign: Campaign, **destination: Any) -> None:
+    """From the filtered stream, paid by the post. Set FACTIONWATCH_X_TOKEN.
+
+    X's developer terms forbid inferring or storing a user's political affiliation.
+    """
+    from ..collectors.x import X
+
+    _collect(X(url, campaign), "x", campaign, **destination)
+
+
+def _collect(
+    source: "Source",
+    name: str,
+    campaign: Campaign,
+    broker: str,
+    output: str | None,
+    state: Path | None,
+) -> None:
+    import asyncio
+    import signal
+    import sqlite3
+    from contextlib import closing
+
+    import platformdirs
+
+    from ...streams.kafka import Cluster
+    from ..collectors.collector import Collector
+    from ..collectors.outbox import open_state
+    from ..collectors.sinks import FileSink, TopicSink
+    from ..originals import key
+
+    file = None if output in (None, "-") else Path(output).resolve()
+    # What went to one place has not gone to another.
+    place = "topic" if output is None else f"{key(str(file)):x}" if file else "stdout"
+    folder = state or platformdirs.user_state_path("factionwatch") / "collectors"
+    path = folder / f"{campaign.posts_topic}.{name}.{place}.sqlite"
+
+    async def run(collector: Collector) -> None:
+        stop = asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        await collector.run(stop)
+
+    with (
+        closing(open_state(path)) as database,
+        closing(FileSink(file) if output else TopicSink(Cluster.at(broker), campaign)) as sink,
+    ):
+        click.echo(f"Keeping state in {path}", err=True)
+        try:
+            asyncio.run(run(Collector(source, campaign, database, sink)))
+        except sqlite3.Error as error:
+            raise FactionwatchError(f"Cannot write {path} ({error}). Check the disk.") from None

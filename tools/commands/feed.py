@@ -1,0 +1,44 @@
+from itertools import chain
+from typing import Any
+
+import click
+
+from ...models.campaign import Campaign
+from . import input_options, options
+
+
+@click.command("feed")
+@input_options.files
+@options.campaign
+@options.broker
+@input_options.speed
+@input_options.reading
+def command(
+    files: tuple[str, ...],
+    campaign: Campaign,
+    broker: str,
+    speed: float | None,
+    reading: dict[str, Any],
+) -> None:
+    """Send archives to the campaign's topic. FILE may be a folder, or - for stdin.
+
+    Feeding a file again is safe: workers count each post once.
+    """
+    from ...streams.events import Event
+    from ...streams.kafka import Cluster
+    from ..archives import read_archives
+    from ..pacing import paced
+    from ..sender import Sender
+
+    cluster = Cluster.at(broker)
+    batches = read_archives(files, **reading)
+    # A fault in a file shows before any wait for Kafka. A pipe may be quiet for long.
+    first = [] if "-" in files else [next(batches)]
+    batches = chain(first, batches)
+    sent = 0
+    with Sender(cluster, campaign) as sender:
+        for batch in paced(batches, speed) if speed else batches:
+            events = [item for item in batch if type(item) is Event]
+            sender.send(events)
+            sent += len(events)
+    click.echo(f"Sent {sent:,} event{'' if sent == 1 else 's'} to {sender.topic}.")
