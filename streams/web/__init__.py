@@ -33,7 +33,7 @@ async def serve(
         try:
             await web.TCPSite(runner, host, port).start()
         except OSError as error:
-            cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
             raise FactionwatchError(
                 f"Cannot serve on port {port} of {host}: {cause}. Choose another --port or --host."
             ) from None

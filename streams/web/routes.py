@@ -83,7 +83,8 @@ class _Routes:
         offered = (await request.post()).get("token")
         accepted = isinstance(offered, str) and self._access.is_token(offered)
         # Relative, so that a proxy may put the dashboard under a path.
-        response = web.Response(status=303, headers={"Location": "./" if accepted else "./#wrong"})
+        back = f"./?{request.rel_url.raw_query_string}#{'' if accepted else 'wrong'}"
+        response = web.Response(status=303, headers={"Location": back})
         if accepted:
             self._access.remember(request, response)
         return response

@@ -23,8 +23,8 @@ def series_csv(series: Series, factions: list[str]) -> str:
 
 
 def _cells(group: Group, factions: list[str]) -> list[float | None]:
-    shares = map(group.factions.get, factions)
+    shares = [group.factions[name] for name in factions]
     return [
         group.accounts,
-        *(share and getattr(share, figure) for share in shares for figure in _FIGURES),
+        *(getattr(share, figure) for share in shares for figure in _FIGURES),
     ]

@@ -24,29 +24,35 @@ class Server:
     def __init__(self, monitor, port=0):
         registry = CollectorRegistry()
         Gauge("factionwatch_example_ratio", "Made up.", registry=registry).set(0.5)
-        self._loop = asyncio.new_event_loop()
         self._stack = AsyncExitStack()
-        self.url = self._loop.run_until_complete(
-            self._stack.enter_async_context(serve(monitor, "127.0.0.1", port, registry))
-        )
-        self.port = int(self.url.rpartition(":")[2])
+        self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
+        serving = serve(monitor, "127.0.0.1", port, registry)
+        try:
+            self.url = self._run(self._stack.enter_async_context(serving))
+        except BaseException:
+            self.stop()
+            raise
+        self.port = int(self.url.rpartition(":")[2])
 
     def call(self, function, *arguments):
         """Run on the server's loop, as the monitor's owner does."""
 
-        async def run():
+        async def call():
             return function(*arguments)
 
-        return asyncio.run_coroutine_threadsafe(run(), self._loop).result()
+        return self._run(call())
 
     def stop(self):
         if self._thread.is_alive():
-            asyncio.run_coroutine_threadsafe(self._stack.aclose(), self._loop).result()
+            self._run(self._stack.aclose())
             self._loop.call_soon_threadsafe(self._loop.stop)
             self._thread.join()
             self._loop.close()
+
+    def _run(self, coroutine):
+        return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
 
 
 class MadeUpMonitor:
@@ -101,6 +107,10 @@ def made_up_summary(shares):
         ),
         notes=["These are shares of accounts that post, not of voters."],
     )
+
+
+def withheld(names):
+    return shapes.Group(None, dict.fromkeys(names, shapes.Share(None, None, None)))
 
 
 def made_up_series(shares, hours=72):

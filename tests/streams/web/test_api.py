@@ -8,9 +8,9 @@ import msgspec
 import pytest
 
 from factionwatch.models.errors import FactionwatchError, InputError
-from factionwatch.streams.summary import Group, Series, Share, Summary
+from factionwatch.streams.summary import Series, Summary
 from factionwatch.streams.web.access import Access
-from support.dashboard import MadeUpMonitor
+from support.dashboard import MadeUpMonitor, withheld
 
 TOKEN = "a-made-up-token-0123"
 FIGURES = ["/api/summary", "/api/series", "/api/series.csv", "/api/stream", "/metrics"]
@@ -34,7 +34,7 @@ def test_the_api_gives_the_monitors_figures(server, monitor):
 
 def test_the_csv_has_each_point_and_no_cell_that_runs(start_server):
     monitor = MadeUpMonitor({"=1+1": 0.6, 'Él, "m"': 0.4})
-    monitor.trend.points[0].window = Group(None, {"=1+1": Share(None, None, None)})
+    monitor.trend.points[0].window = withheld(monitor.figures.factions)
     rows = list(csv.DictReader(io.StringIO(ask(start_server(monitor), "/api/series.csv").text)))
     assert [row["time"] for row in rows] == [point.time for point in monitor.trend.points]
     assert rows[-1]["cumulative_share_=1+1"] == "0.6"

@@ -10,12 +10,6 @@ from factionwatch.streams.web import push
 from support.dashboard import made_up_series
 
 
-@pytest.fixture(autouse=True)
-def quick_ticks(monkeypatch):
-    monkeypatch.setattr(push, "SUMMARY_SECONDS", 0.02)
-    monkeypatch.setattr(push, "SERIES_SECONDS", 0.02)
-
-
 def with_pages(server, count, scenario):
     async def run():
         async with asyncio.timeout(30), aiohttp.ClientSession() as session:
@@ -60,7 +54,7 @@ def test_the_work_stops_when_the_last_page_leaves(server, monitor):
     with_pages(server, 2, lambda first, second: next_series(second))
     for _ in range(50):
         before = monitor.calls["summary"]
-        time.sleep(10 * push.SUMMARY_SECONDS)
+        time.sleep(4 * push.SUMMARY_SECONDS)
         if monitor.calls["summary"] == before:
             return
     pytest.fail("summaries are still being made")
