@@ -1,0 +1,117 @@
+"""A sample as the matrices that every round of training multiplies."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...bags import distinct
+from ...campaign import Campaign
+from ...keywords import learnable
+from ...sample import Sample
+from ...terms import Kind, Terms, Vocabulary, kinds
+from ..base import Floats
+from .learned import Lexicon
+from .reading import FOLDS, find_terms, fold_of
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+MAX_TERMS = 50_000
+MAX_LEANS = 200_000  # Terms times factions, which bounds the size of a model.
+NAME_EMPHASIS = 2.0  # Hashtags, accounts and emoji say more than words do.
+SMOOTHING = 0.1
+# One text never weighs more than this many accounts' posts, or this fraction of the accounts.
+VIRAL_COPIES = 5
+VIRAL_FRACTION = 0.005
+ACTIVITY_POWER = 0.5
+COPY_POWER = 0.5
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Both matrices are accounts by terms, with a block of columns for each fold."""
+
+    terms: Terms
+    emphasis: Floats
+    viral: Terms
+    viral_weights: Floats
+    lessons: "csr_array"  # All posts, with prolific accounts and copied texts toned down.
+    evidence: "csr_array"  # Posts with no seed, which are alike for seeded accounts and others.
+    said: Floats  # For each account: the weight of the posts in `evidence`.
+
+    def learn(self, labels: Floats) -> Floats:
+        """Naive Bayes with balanced factions. Each fold learns from the other folds alone."""
+        factions = len(labels)
+        counts = (self.lessons.T @ labels.T.astype(np.float32)).T
+        counts = np.ascontiguousarray(counts).reshape(factions, FOLDS, -1)
+        counts = (counts.sum(axis=1, keepdims=True) - counts).clip(0)
+        totals = counts.sum(axis=2, keepdims=True) + 1e-9
+        logs = np.log(counts * (totals.mean(axis=0) / totals) + SMOOTHING)
+        return np.tensordot(_contrasts(factions), logs, 1)
+
+    def lean_sums(self, leans: Floats) -> Floats:
+        return np.array([self.evidence @ coordinate.ravel() for coordinate in leans])
+
+    def lexicon(self, leans: Floats) -> Lexicon:
+        return Lexicon(
+            self.terms, self.emphasis, leans.astype(np.float16), self.viral, self.viral_weights
+        )
+
+
+def corpus_of(campaign: Campaign, sample: Sample, seeded_posts: np.ndarray) -> Corpus:
+    from scipy.sparse import csr_array  # Slow to import, and the smallest inputs need none.
+
+    accounts = len(sample.rank)
+    terms, users = _common_terms(campaign, sample)
+    emphasis = np.log1p(accounts / users) * np.where(kinds(terms) == Kind.STEM, 1, NAME_EMPHASIS)
+    found = find_terms(sample.bags, Vocabulary(terms), emphasis)
+    texts, copies = count_users(found.fingerprint, sample.account)
+    text_weights = np.minimum(1, max(VIRAL_COPIES, VIRAL_FRACTION * accounts) / copies)
+    text = np.searchsorted(texts, found.fingerprint)
+    weight = text_weights[text] * (found.length > 0)
+    weight[seeded_posts] = 0
+    posts = np.bincount(sample.account)[sample.account]
+    teaching = posts**-ACTIVITY_POWER * copies[text] ** -COPY_POWER
+
+    author = sample.account[found.posts]
+    values = emphasis[found.columns] / found.length[found.posts]
+    columns = ((fold_of(sample.rank) * len(terms))[author] + found.columns).astype(np.int32)
+    starts = np.searchsorted(author, np.arange(accounts + 1)).astype(np.int32)
+
+    def matrix(post_weights: Floats) -> "csr_array":
+        data = (values * post_weights[found.posts]).astype(np.float32)
+        return csr_array((data, columns, starts), shape=(accounts, FOLDS * len(terms)))
+
+    viral = text_weights < 1
+    return Corpus(
+        terms=terms,
+        emphasis=emphasis.astype(np.float32),
+        viral=texts[viral],
+        viral_weights=text_weights[viral],
+        lessons=matrix(teaching),
+        evidence=matrix(weight),
+        said=np.bincount(sample.account, weight, accounts),
+    )
+
+
+def count_users(terms: Terms, accounts: np.ndarray) -> tuple[Terms, np.ndarray]:
+    """The distinct terms in order, and how many accounts use each."""
+    pairs = distinct(terms.astype(np.uint64) << np.uint64(32) | accounts.astype(np.uint64))
+    return np.unique((pairs >> np.uint64(32)).astype(np.uint32), return_counts=True)
+
+
+def _common_terms(campaign: Campaign, sample: Sample) -> tuple[Terms, np.ndarray]:
+    usable = learnable(campaign, sample.bags.terms)
+    authors = np.repeat(sample.account, sample.bags.sizes)
+    terms, users = count_users(sample.bags.terms[usable], authors[usable])
+    most = min(MAX_TERMS, MAX_LEANS // len(campaign.factions), int((users > 1).sum()))
+    kept = np.sort(np.argsort(-users, kind="stable")[:most])
+    return terms[kept], users[kept]
+
+
+def _contrasts(factions: int) -> Floats:
+    """Helmert's orthonormal rows, which span all that is not common to the factions."""
+    sizes = np.arange(1, factions)[:, None]
+    rows = np.tri(factions - 1, factions) - sizes * np.eye(factions - 1, factions, 1)
+    return (rows / np.sqrt(sizes * (sizes + 1))).astype(np.float32)

@@ -1,0 +1,71 @@
+"""The trained method as workers apply it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...bags import Bags
+from ...campaign import Campaign
+from ..base import UNDECIDED, Estimate, Floats, PostVerdicts, Verdicts
+from .learned import Learned
+from .rays import place
+from .reading import Reader
+from .seeds import Seeds
+from .shares import ballots_of, estimate_shares
+from .tallies import Tallies, normalized
+
+DECIDED = 0.65  # The probability from which an account is given a faction.
+
+
+class AccountsModel:
+    """A post's evidence is a row of `Tallies`."""
+
+    def __init__(self, campaign: Campaign, learned: Learned) -> None:
+        self._learned = learned
+        self._factions = len(campaign.factions)
+        self._seeds = Seeds(campaign)
+        self._reader = learned.lexicon and Reader(learned.lexicon)
+
+    def score(self, bags: Bags, rank: NDArray[np.uint16]) -> Floats:
+        if self._reader:
+            said, leans = self._reader.read(bags, rank)
+        else:
+            said, leans = np.zeros(len(bags)), np.zeros((self._factions - 1, len(bags)))
+        posts, uses = self._seeds.uses(bags)
+        seeds = np.zeros((self._factions, len(bags)))
+        seeds[:, posts] = (uses @ self._learned.priors.audience).T
+        # The words around a seed share its topic, and the rays were not fitted to such posts.
+        said[posts] = leans[:, posts] = 0
+        return Tallies(np.ones(len(bags)), said, leans, seeds).rows()
+
+    def judge(self, tallies: Floats) -> Verdicts:
+        accounts = Tallies.of_rows(tallies)
+        prior, posterior = self._beliefs(accounts)
+        faction, confidence = decide(accounts, prior, posterior)
+        posts = (faction[:, None] == np.arange(self._factions)) * tallies[:, :1]
+        return Verdicts(faction, confidence, posts, ballots_of(accounts, prior, posterior))
+
+    def judge_posts(self, evidence: Floats, tallies: Floats) -> PostVerdicts:
+        """A post counts for its author's faction."""
+        accounts = Tallies.of_rows(tallies)
+        faction, confidence = decide(accounts, *self._beliefs(accounts))
+        iteration = np.where(Tallies.of_rows(evidence).seeded, 0, self._learned.rounds)
+        return PostVerdicts(faction, confidence, iteration)
+
+    def probabilities(self, tallies: Floats) -> Floats:
+        return self._beliefs(Tallies.of_rows(tallies))[1].T
+
+    def estimate(self, ballots: Floats) -> Estimate:
+        return estimate_shares(self._learned, ballots)
+
+    def _beliefs(self, accounts: Tallies) -> tuple[Floats, Floats]:
+        prior, rays = accounts.prior(self._learned.priors), self._learned.rays
+        return prior, normalized(prior * place(rays, accounts).likelihood) if rays else prior
+
+
+def decide(accounts: Tallies, prior: Floats, posterior: Floats) -> tuple[NDArray[np.intp], Floats]:
+    """Belonging to the majority's crowd is not enough: the account's own posts must add to it."""
+    confidence = posterior.max(axis=0)
+    supported = ((posterior == confidence) & (posterior > prior + 0.01)).any(axis=0)
+    decided = (confidence >= DECIDED) & (accounts.seeded | supported)
+    has_evidence = accounts.seeded | (accounts.said > 0)
+    return np.where(decided, posterior.argmax(axis=0), UNDECIDED), confidence * has_evidence

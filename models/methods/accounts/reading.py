@@ -1,0 +1,52 @@
+"""From a post's terms to its lean. Training and scoring both read posts this way."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...bags import Bags
+from ...terms import Terms, Vocabulary
+from ..base import Floats
+from .learned import Lexicon
+
+FOLDS = 10
+
+
+@dataclass(frozen=True)
+class Found:
+    """The known terms of some posts."""
+
+    posts: np.ndarray
+    columns: np.ndarray
+    length: Floats  # Each post's Euclidean length, by which its terms are divided.
+    fingerprint: Terms  # The same for posts with the same known terms.
+
+
+def find_terms(bags: Bags, vocabulary: Vocabulary, emphasis: Floats) -> Found:
+    posts, columns = (index.astype(np.intp) for index in bags.find(vocabulary))
+    squares = np.bincount(posts, np.square(emphasis, dtype=float).take(columns), len(bags))
+    sums = np.bincount(posts, vocabulary.terms.astype(float).take(columns), len(bags))
+    return Found(posts, columns, np.sqrt(squares), sums.astype(np.uint64).astype(np.uint32))
+
+
+def fold_of(rank: np.ndarray) -> np.ndarray:
+    return rank.astype(np.intp) % FOLDS
+
+
+class Reader:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._vocabulary = Vocabulary(lexicon.terms)
+        self._viral = Vocabulary(lexicon.viral)
+        leans = lexicon.leans * lexicon.emphasis.astype(np.float32)
+        self._leans = leans.reshape(len(leans), -1)
+
+    def read(self, bags: Bags, rank: np.ndarray) -> tuple[Floats, Floats]:
+        """Each post's weight, which is 0 if it has no known term, and its lean times that."""
+        found = find_terms(bags, self._vocabulary, self._lexicon.emphasis)
+        weight = (found.length > 0).astype(float)
+        copies, texts = self._viral.find(found.fingerprint)
+        weight[copies] *= self._lexicon.viral_weights[texts]
+        cells = (fold_of(rank) * len(self._lexicon.terms)).take(found.posts) + found.columns
+        sums = [np.bincount(found.posts, leans.take(cells), len(bags)) for leans in self._leans]
+        return weight, np.array(sums) * (weight / np.maximum(found.length, 1e-9))
