@@ -8,7 +8,7 @@ from pathlib import Path
 _SIGNS = "=+@＝＋－＠-"
 _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
 # Where lists are separated by semicolons or tabs, a spreadsheet starts a new cell at each.
-_FORMULA = re.compile(rf"""(^|[;\t\r\n])(?=[ "]*+[{_SIGNS}])|^(?=[\t\r\n])""")
+_FORMULA = re.compile(rf"""^(?=[\t\r\n]|[\s"]*+[{_SIGNS}])|(?<=[;\t\r\n])(?=[ "]*+[{_SIGNS}])""")
 
 
 def write_csv(path: Path | str, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
@@ -21,4 +21,4 @@ def write_csv(path: Path | str, header: Sequence[str], rows: Iterable[Iterable[o
 def _inert(cell: object) -> object:
     if not isinstance(cell, str) or cell.isalnum() or _NUMBER.fullmatch(cell):
         return cell
-    return _FORMULA.sub(r"\1'", cell)
+    return _FORMULA.sub("'", cell)

@@ -1,6 +1,6 @@
 """What a JSON format provides."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from msgspec import Struct
 
@@ -13,6 +13,8 @@ class Format(Struct, gc=False):
     The decoder tries the last format that it met first. So a format's required fields, or its
     `read` returning None, must turn away the records of every other.
     """
+
+    marks: ClassVar[tuple[str, ...]] = ()  # Each of its records has one of these keys.
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:

@@ -92,6 +92,8 @@ class JetstreamV1(Format):
     commit: _Commit | None = None
     account: _Account | None = None
 
+    marks = ("time_us",)
+
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
         return "time_us" in record and "did" in record and "kind" in record
@@ -115,6 +117,8 @@ class JetstreamV2(Format):
     type: str = field(name="$type")
     payload: _Payload | None = None
     error: str | None = None
+
+    marks = ("$type",)
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:

@@ -17,8 +17,7 @@ from .fields import MAX_RECORD_BYTES, Reading, UnreadableError, not_a_post
 from .objects import ObjectReader
 from .rows import Options
 
-_FORMATS: tuple[type[Format], ...] = (
-    plain.PlainPost,
+_PLATFORMS: tuple[type[Format], ...] = (
     bluesky.JetstreamV1,
     bluesky.JetstreamV2,
     x_scrapers.Snscrape,
@@ -32,11 +31,12 @@ _FORMATS: tuple[type[Format], ...] = (
     mastodon.Status,
     mastodon.StreamMessage,
 )
+_MARKS = {mark for format in _PLATFORMS for mark in format.marks}
 _LOOSE = (plain.PlainPost, x_v2.Flattened, x_scrapers.Snscrape)  # A misfit may still be a row.
 _LISTS = ("statuses", "posts", "tweets", "data", "results", "items", "records")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _FAILURES = (ValueError, RecursionError, UnreadableError, DecodeError)
-TOO_LARGE = f"the record is larger than {MAX_RECORD_BYTES // 2**20} MiB"
+_TOO_LARGE = f"the record is larger than {MAX_RECORD_BYTES // 2**20} MiB: save one post to a line"
 
 
 @cache
@@ -47,9 +47,12 @@ def _parser(format: type[Format]) -> Any:
 class Decoder:
     def __init__(self, options: Options) -> None:
         self._objects = ObjectReader(options)
-        self._formats = _FORMATS if options.columns.keys() <= {"label", "location"} else ()
         self._described = bool(options.columns)
-        self._parse = None if self._described else _parser(plain.PlainPost)
+        # A user who names the text's column, or the like, knows better than any format.
+        platforms = _PLATFORMS if options.columns.keys() <= {"label", "location"} else ()
+        self._plain = () if self._described else (plain.PlainPost,)
+        self._formats = (*self._plain, *platforms)
+        self._parse: Any = None
 
     def decode(
         self, records: Iterable[bytes], name: str = "", numbers: Iterable[int] = range(2**62)
@@ -68,8 +71,6 @@ class Decoder:
                 append(reading)
                 continue
             if reading is None:
-                if items and type(items[-1]) is Event and self._parse:
-                    self._objects.expect_ids()
                 reading = self._recognise(record)
             for item in reading if isinstance(reading, list) else (reading,):
                 if type(item) is Skip and item.broken:
@@ -80,7 +81,7 @@ class Decoder:
 
     def _recognise(self, record: bytes) -> Reading:
         if len(record) > MAX_RECORD_BYTES:
-            return Skip("too_large", TOO_LARGE)
+            return Skip("too_large", _TOO_LARGE)
         if not record.strip():
             return []
         try:
@@ -112,8 +113,9 @@ class Decoder:
         return [item for one in readings for item in (one if isinstance(one, list) else [one])]
 
     def _read_object(self, value: dict[str, Any], record: bytes) -> Reading:
-        for format in self._formats:
-            if not format.recognises(value) or (self._described and format is plain.PlainPost):
+        formats = self._formats if not _MARKS.isdisjoint(value) else self._plain
+        for format in formats:
+            if not format.recognises(value):
                 continue
             try:
                 reading = _parser(format)(record).read()
@@ -123,11 +125,13 @@ class Decoder:
                 return Skip("bad_field", str(error)[:200])
             if reading is None:
                 continue
+            self._objects.expect_ids()
             if not self._described:
                 self._parse = _parser(format)
             elif isinstance(reading, Event) and reading.kind == "post":
                 self._objects.describe(reading, value)
             return reading
+        self._parse = None
         try:
             return self._objects.read(value)
         except UnreadableError as error:
@@ -142,7 +146,7 @@ class Decoder:
 
     def _read_around_bad_bytes(self, record: bytes) -> Reading:
         # A parser does not look inside the fields that it skips, whichever is tried first.
-        for format in () if self._described else _FORMATS:
+        for format in () if self._described else self._formats:
             with suppress(*_FAILURES):
                 if (reading := _parser(format)(record).read()) is not None:
                     return reading

@@ -44,6 +44,8 @@ class Status(Format):
     tags: list[_Tag] | None = None
     reblog: "Status | None" = None
 
+    marks = ("account",)
+
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
         return isinstance(record.get("account"), dict) and "content" in record
@@ -81,6 +83,8 @@ class StreamMessage(Format):
     stream: list[str]
     event: str
     payload: str = ""
+
+    marks = ("stream",)
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:

@@ -1,50 +1,60 @@
 """The product's own format. Looser spellings of it are read as rows."""
 
 from datetime import UTC, datetime
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from ..events import Event
 from .base import Format
-from .fields import Reading, is_float, post
-from .times import seconds
+from .fields import MAX_NAME, MAX_TEXT, MAX_VERSION, is_float
+from .times import LATEST, seconds
+
+_Id = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
+_Name = Annotated[str, Meta(max_length=MAX_NAME)]
 
 
 class PlainPost(Format, forbid_unknown_fields=True):
-    id: str
-    author: str
-    text: str
-    time: str | float | None = None
-    lang: str | None = None
-    location: str | None = None
-    version: int = 0
-    handle: str | None = None
-    repost_of: str | None = None
-    repost_handle: str | None = None
-    label: str = ""
+    """The parser itself checks the limits, since this is the workers' hot path."""
+
+    id: _Id
+    author: _Id
+    text: Annotated[str, Meta(max_length=MAX_TEXT)]
+    time: Annotated[datetime, Meta(tz=True)] | float | None = None
+    lang: _Name = ""
+    location: _Name = ""
+    version: Annotated[int, Meta(ge=0, le=MAX_VERSION)] = 0
+    handle: _Name = ""
+    repost_of: _Name = ""
+    repost_handle: _Name = ""
+    label: _Name = ""
+    kind: Literal["post"] = "post"
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
         return _REQUIRED <= record.keys() <= _FIELDS
 
-    def read(self) -> Reading | None:
+    def read(self) -> Event | None:
         id, author, time = self.id, self.author, self.time
-        if not (id + author).isalnum() and (_is_loose(id) or _is_loose(author)):
+        if not (id.isalnum() and author.isalnum()) and (_is_loose(id) or _is_loose(author)):
             return None
-        if type(time) is str and time[4:5] != "-":
-            return None  # Its spelling may depend on the rest of the file.
-        return post(
+        if isinstance(time, datetime):
+            if not 0 <= (time := time.timestamp()) < LATEST:
+                return None
+        elif time is not None:
+            time = seconds(time)
+        return Event(
+            "post",
             id,
             author,
             self.text,
-            seconds(time),
+            time,
             self.lang,
             self.location,
             self.version,
             self.handle,
-            self.repost_of or "",
+            self.repost_of,
             self.repost_handle,
             self.label,
         )
@@ -55,7 +65,7 @@ _FIELDS = set(PlainPost.__struct_fields__)
 
 
 def _is_loose(id: str) -> bool:
-    return id != id.strip() or (id[:1].isdigit() and is_float(id))
+    return id != id.strip() or (id[0].isdigit() and is_float(id))
 
 
 class _Line(Struct, omit_defaults=True, gc=False):

@@ -11,7 +11,7 @@ from .fields import UnreadableError
 DateOrder = Literal["day-first", "month-first"]
 Time = str | float | None
 
-_LATEST = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
+LATEST = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 _EPOCH = datetime(1970, 1, 1)
 _SPREADSHEET_EPOCH = 25569  # 1970, in the days that spreadsheets count.
 _NUMBER = re.compile(r"(?:/Date\()?(\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?)(?:(?:[+-]\d{4})?\)/)?")
@@ -24,6 +24,10 @@ _ZONE_HOURS = {
     "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9,
     "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
 }  # fmt: skip
+_PAST_THE_HOUR = {f":{n // 60:02}:{n % 60:02}": n for n in range(3600)}
+_PAST_THE_HOUR |= {f":{minute:02}": minute * 60 for minute in range(60)}
+_MOST_HOURS = 50_000
+_HOURS: dict[tuple[str, str], float] = {}  # When each began, by the text around its minutes.
 
 
 class Dates:
@@ -33,6 +37,7 @@ class Dates:
         self, order: DateOrder | None = None, ask: Callable[[], DateOrder | None] = lambda: None
     ) -> None:
         self.order: DateOrder | None = order
+        self.hours: dict[tuple[str, str], float] = {}
         self._ask = ask  # Called on a date that could be either, while the order is unknown.
 
     def day_first(self, first: int, second: int, date: str) -> bool:
@@ -58,15 +63,29 @@ def seconds(value: Time, dates: Dates | None = None) -> float | None:
             pass
         else:
             time = moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
-            if 0 <= time < _LATEST:
+            if 0 <= time < LATEST:
                 return time
     if not value:
         return None
+    # Posts come many to the hour, so each hour's spelling is worked out once.
+    colon = value.find(":")
+    end = colon + (6 if value[colon + 3 : colon + 4] == ":" else 3)
+    past = _PAST_THE_HOUR.get(value[colon:end])
+    hours, hour = dates.hours if dates else _HOURS, (value[:colon], value[end:])
+    if past is not None and (start := hours.get(hour)) is not None:
+        return start + past
     try:
         time = _spelled(value.strip(), dates) if len(value) <= 80 else -1
     except (ValueError, ArithmeticError):
         time = -1
-    if time is None or 0 <= time < _LATEST:
+    if time is None:
+        return None
+    if 0 <= time < LATEST:
+        clock = _CLOCK.search(value)
+        if past is not None and past <= time and clock and clock.end(1) == colon:
+            if len(hours) > _MOST_HOURS:
+                hours.clear()
+            hours[hour] = time - past
         return time
     raise UnreadableError(
         "bad_time", "the time is no date since 1970: write it as 2027-01-02T10:00:00Z"

@@ -25,6 +25,8 @@ class Twitter4J(Format):
     hashtags: list[str] | None = None
     lang: str | None = None
 
+    marks = ("user",)
+
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
         return isinstance(user := record.get("user"), dict) and "screenName" in user
@@ -67,6 +69,8 @@ class Snscrape(Format, rename="camel"):
     date: Time = None
     lang: str | None = None
     retweeted_tweet: _Scraped | None = None
+
+    marks = ("_type",)
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
@@ -146,6 +150,8 @@ class _Legacy(_Profile):
 class Zeeschuimer(Format):
     source_platform: str
     data: _Node
+
+    marks = ("source_platform",)
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:

@@ -70,6 +70,8 @@ class Post(Format):
     lang: str | None = None
     scraper: None = field(name="_type", default=None)  # twscrape has id_str and user too.
 
+    marks = ("id_str",)
+
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
         return "id_str" in record and isinstance(record.get("user"), dict)
@@ -112,6 +114,8 @@ class Notice(Format, forbid_unknown_fields=True):
     delete: _Delete | None = None
     limit: _Limit | None = None
     user_delete: _Named | None = None
+
+    marks = ("delete", "limit", "user_delete")
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:

@@ -111,6 +111,8 @@ class Page(Format):
     includes: _Includes | None = None
     source_platform: None = None  # Zeeschuimer has `data` too.
 
+    marks = ("data",)
+
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
         data = record.get("data")
@@ -131,6 +133,8 @@ class Page(Format):
 class Flattened(_Post, kw_only=True):
     id: str | int  # pyright: ignore
     text: str  # pyright: ignore
+
+    marks = ("author_id",)
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
@@ -156,6 +160,8 @@ class ComplianceResult(Format):
     id: str
     action: Literal["delete"]
     reason: str
+
+    marks = ("action",)
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:

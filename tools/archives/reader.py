@@ -12,12 +12,11 @@ from ...streams.events import Event, Skip
 from ...streams.formats.decoder import Decoder
 from ...streams.formats.rows import Options
 from ...streams.formats.times import DateOrder, Dates
-from .documents import record_batches
+from .documents import is_document, record_batches
 from .lines import line_batches
 from .sources import Source, Stream, as_utf_8, opened
 from .tables import Table
 
-_DOCUMENT = re.compile(rb"\s*+(?:\[\s*+[\[\]{]|\{[^\n]*+(?<![}])(?<![}]\r)\n[ \t\"])")
 _JSON_LINE = re.compile(rb'\A\s*+\{|^\{\s*+"[^"\n]++"\s*+:.*\}\s*$', re.MULTILINE)
 _REFUSED = {
     b"PK\x03\x04": "a zip file or workbook. Unpack it, or save the sheet as CSV UTF-8",
@@ -72,7 +71,7 @@ class FileReader:
             raise InputError(
                 f"{name} is not UTF-8 text. If it is UTF-16, use --encoding utf-16-le."
             )
-        if _DOCUMENT.match(head):
+        if is_document(head):
             decoder = Decoder(self._options)
             for records, numbers in record_batches(chain([first], chunks)):
                 yield decoder.decode(records, name, numbers)

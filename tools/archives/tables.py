@@ -7,8 +7,7 @@ from itertools import chain, islice
 
 from ...models.errors import InputError
 from ...streams.events import Event, Skip
-from ...streams.formats.decoder import TOO_LARGE
-from ...streams.formats.fields import MAX_RECORD_BYTES, UnreadableError
+from ...streams.formats.fields import UnreadableError
 from ...streams.formats.rows import Layout, Options
 from .lines import line_batches
 from .sources import AmbiguousError
@@ -34,7 +33,8 @@ class Table:
             if self._find_header(lines[:HEADER_WITHIN]) or len(lines) >= HEADER_WITHIN:
                 break
         if not self.unread_lines:
-            raise InputError(f"{self._name}: {self._why_no_header(lines[:HEADER_WITHIN])}")
+            cause = self._why_no_header(lines[:HEADER_WITHIN])
+            raise InputError(f"{self._name}: no posts can be read: {cause}")
         number, lines = self.unread_lines + 1, lines[self.unread_lines :]
         for batch in chain([[]], batches, [None]):
             lines += batch or ()
@@ -108,7 +108,7 @@ class Table:
     def _add_unquoted(self, line: str, number: int, items: list[Event | Skip]) -> None:
         row = line[:-1].split(self._separator, len(self._names))
         if len(line) > MAX_CELL:
-            detail = TOO_LARGE if len(line) > MAX_RECORD_BYTES else "a cell is larger than 1 MiB"
+            detail = f"a cell is longer than {MAX_CELL:,} characters"
             items.append(Skip("too_large", detail, where=f"{self._name}:{number}"))
         elif len(row) == len(self._names) and not line.startswith('"'):
             self._add(row, number, items)
@@ -126,7 +126,7 @@ class Table:
             row += [""] * (width + 1 - len(row) if len(row) < width else 0)
             row[-1] = ""
         else:
-            detail = f"{len(row)} cells under {width} columns: is a quote missing?"
+            detail = f"{width} columns, but this row has {len(row)}: is a quote missing?"
             items.append(Skip("bad_row", detail, where=f"{self._name}:{number}"))
             return
         items.append(read_row(self._layout, row, self._name, number))
@@ -146,7 +146,9 @@ def _candidates(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
     for number, line in enumerate(lines):
         if len(line) < MAX_CELL:
             for separator in sorted(_SEPARATORS, key=line.count, reverse=True):
-                reader = csv.reader([line], delimiter=separator, skipinitialspace=True)
+                reader = csv.reader(
+                    [line.replace("\n", "")], delimiter=separator, skipinitialspace=True
+                )
                 yield number, separator, next(reader, [])
 
 
