@@ -87,7 +87,7 @@ def extra_terms(campaign: Campaign) -> tuple[str, ExtraTerms]:
 
 
 def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Findings]:
-    predictor = Predictor(_load(campaign))
+    predictor = Predictor(campaign_model(campaign))
     evidence = predictor.evidence(*predictor.predict(sample.bags))
     tallies = np.zeros((len(sample.weight), evidence.shape[1]))
     np.add.at(tallies, sample.account, evidence)
@@ -102,11 +102,11 @@ def build(campaign: Campaign, learned: Learned | None) -> Supervised:
 
 def starting_labels(campaign: Campaign, bags: Bags) -> Floats:
     """The saved model's probabilities, posts by factions. `bags` must have `extra_terms`."""
-    model = _load(campaign)
+    model = campaign_model(campaign)
     return Predictor(model).predict(bags)[0][:, _order(campaign, model)]
 
 
-def _load(campaign: Campaign) -> SavedModel:
+def campaign_model(campaign: Campaign) -> SavedModel:
     if not campaign.model:
         raise InputError(
             "The supervised method needs a model. Save one with `factionwatch train --out FILE`, "

@@ -27,9 +27,12 @@ class SavedModel(Struct):
 
     def save(self, path: Path | str) -> None:
         """A worker may read the file at any moment, so it is replaced whole."""
-        partial = Path(f"{path}.partial")
+        target = Path(path).resolve()
+        if target.exists() and not target.is_file():
+            raise InputError(f"{path} is not an ordinary file. Save the model under another name.")
+        partial = target.with_name(f".{target.name}.partial")
         partial.write_bytes(codec.encode(self))
-        partial.replace(path)
+        partial.replace(target)
 
 
 def load_model(path: Path | str) -> SavedModel:

@@ -35,7 +35,7 @@ def wordnet() -> Any:
 def concept(token: str) -> str | None:
     """What the token is counted as, or None if it is dropped.
 
-    Words whose commonest sense is the same are synonyms. Hashtags and mentions lose their sign
+    Words whose first sense is the same are synonyms. Hashtags and mentions lose their sign
     and are otherwise left whole, as a lemmatiser would damage the names in them.
     """
     if token[0] in "#@":
@@ -43,7 +43,7 @@ def concept(token: str) -> str | None:
     if not token[0].isalnum() or token in stop_words("en"):
         return None
     lemma = wordnet().morphy(token, "v") or wordnet().morphy(token) or token
-    senses = wordnet().lemmas(lemma)
-    if senses:
-        lemma = max(senses, key=lambda sense: sense.count()).synset().lemma_names()[0].lower()
+    for part in "nvar":
+        if wordnet().morphy(lemma, part) == lemma:
+            return stemmer("en")(wordnet().synset(f"{lemma}.{part}.1").lemma_names()[0].lower())
     return stemmer("en")(lemma)

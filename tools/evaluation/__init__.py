@@ -1,0 +1,1 @@
+"""Measures the methods and the supervised models against what is known."""

@@ -1,0 +1,168 @@
+"""What `evaluate` does: one archive, read once, under every method."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import get_args
+
+import numpy as np
+from msgspec import Struct
+
+from ...models.bags import Bags
+from ...models.campaign import Campaign, MethodName
+from ...models.campaign_file import campaign_warnings
+from ...models.featurizer import Featurizer
+from ...models.methods import extra_terms_of
+from ...models.methods.supervised import campaign_model
+from ...models.regions import Locator
+from ...streams.engine import Engine
+from ...streams.events import Event, Skip
+from ...streams.summary import AccountCounts, FactionScore, Group, PostCounts, Summary
+from .provenance import Provenance
+from .regional import RegionalErrors, Representativeness, regional_errors, representativeness
+from .timeline import Day, Timeline
+from .truth import LabelErrors, Labels, Truth
+from .votes import VoteErrors, vote_errors
+
+
+class MethodResult(Struct):
+    factions: dict[str, FactionScore]
+    leader: str | None
+    accounts: AccountCounts
+    posts: PostCounts
+    regions: dict[str, Group]
+    against_result: VoteErrors | None
+    against_labels: LabelErrors | None
+    by_region: RegionalErrors | None
+    notes: list[str]
+
+
+class Evaluation(Struct, kw_only=True):
+    schema: int = 1
+    campaign: str
+    result: dict[str, float]  # Empty unless every faction has one.
+    methods: dict[str, MethodResult]
+    polls: dict[str, VoteErrors | None]
+    regional_polls: RegionalErrors | None
+    labels: Labels | None
+    representativeness: Representativeness
+    daily_method: str
+    days_with_posts: int
+    days: list[Day]
+    notes: list[str]
+    provenance: Provenance
+
+
+def chosen_methods(campaign: Campaign, asked: Sequence[MethodName]) -> list[MethodName]:
+    """The campaign's own method comes first, as the days are replayed under the first."""
+    usable = [name for name in get_args(MethodName) if name != "supervised" or campaign.model]
+    methods = sorted(dict.fromkeys(asked or [campaign.method, *usable]), key=campaign.method.__ne__)
+    if "supervised" in methods:
+        campaign_model(campaign)  # Fail now, and not after the other methods have run.
+    return methods
+
+
+def evaluate(
+    campaign: Campaign,
+    batches: Iterable[list[Event | Skip]],
+    methods: Sequence[MethodName],
+    most_days: int,
+    source: Provenance,
+    say: Callable[[str], None],
+) -> Evaluation:
+    first = campaign.with_method(methods[0])
+    engine = Engine(first, keep_names=True, featurizer=_featurizer(campaign, methods))
+    events: list[Event] = []
+    for batch in batches:
+        events += [item for item in batch if isinstance(item, Event)]
+        if skips := [item for item in batch if isinstance(item, Skip)]:
+            engine.add(skips)
+    timeline, days = Timeline(events, most_days), []
+    for day in timeline.play(engine):
+        say(f"Replayed up to {day.date}")
+        days.append(day)
+    truth, results = Truth(campaign, events, engine), {}
+    checks = representativeness(campaign, events, engine, engine.summary())
+    official = {name: f.result for name, f in campaign.factions.items() if f.result}
+    official = official if len(official) == len(campaign.factions) else {}
+    for method in methods:
+        if method != first.method:
+            say(f"Running {method}")
+            engine.retrain(campaign.with_method(method))
+        summary = engine.summary()
+        results[method] = _result(campaign, summary, official, truth.errors(engine, summary))
+    polls = {name: region.polls for name, region in campaign.regions.items() if region.polls}
+    return Evaluation(
+        campaign=campaign.name,
+        result=official,
+        methods=results,
+        polls={name: vote_errors(poll, official) for name, poll in campaign.polls.items()},
+        regional_polls=regional_errors(campaign, polls) if polls else None,
+        labels=truth.labels if truth.labels.posts or truth.labels.other else None,
+        representativeness=checks,
+        daily_method=first.method,
+        days_with_posts=timeline.days_with_posts,
+        days=days,
+        notes=campaign_warnings(campaign) + _notes(campaign, methods, timeline, truth.labels),
+        provenance=source,
+    )
+
+
+def _featurizer(campaign: Campaign, methods: Sequence[MethodName]) -> Featurizer:
+    makers = dict(extra_terms_of(campaign.with_method(method)) for method in methods)
+
+    def extra_terms(texts: Sequence[str]) -> Bags:
+        parts = [make(texts) for make in makers.values() if make]
+        rows = np.concatenate([np.empty(0, np.int32), *(part.rows() for part in parts)])
+        return Bags.from_pairs(rows, Bags.join(parts).terms, len(texts))
+
+    return Featurizer(campaign, extra_terms)
+
+
+def _result(
+    campaign: Campaign, summary: Summary, official: dict[str, float], labels: LabelErrors | None
+) -> MethodResult:
+    def shares(scores: dict) -> dict[str, float | None]:
+        return {name: score.share for name, score in scores.items()}
+
+    regional = {name: shares(group.factions) for name, group in summary.regions.items()}
+    return MethodResult(
+        summary.factions,
+        summary.leader,
+        summary.accounts,
+        summary.posts,
+        summary.regions,
+        vote_errors(shares(summary.factions), official),
+        labels,
+        regional_errors(campaign, regional),
+        [note for note in summary.notes if note not in campaign_warnings(campaign)],
+    )
+
+
+def _notes(
+    campaign: Campaign, methods: Sequence[str], timeline: Timeline, labels: Labels
+) -> list[str]:
+    notes = []
+    if "sentiment" in methods:
+        notes.append("In `sentiment`, TextBlob's English lexicon stands in for CoreNLP.")
+    lacking = [name for name, faction in campaign.factions.items() if not faction.result]
+    if lacking and (campaign.polls or len(lacking) < len(campaign.factions)):
+        notes.append(f"Nothing is compared with a result: add `result` for {', '.join(lacking)}.")
+    if 0 < len(timeline.chosen) < timeline.days_with_posts:
+        notes.append(
+            f"Of {timeline.days_with_posts:,} days with posts, {len(timeline.chosen)} were "
+            "replayed, evenly spaced. --days sets how many."
+        )
+    if timeline.undated and len(timeline.chosen):
+        notes.append(f"{timeline.undated:,} posts have no usable time, and are in no day's figure.")
+    if labels.other:
+        notes.append(f"{labels.other:,} posts have a label that is none of the factions.")
+    if labels.accounts and (labels.other or labels.unlabelled):
+        notes.append(
+            f"{labels.other + labels.unlabelled:,} posts have no faction's label. They count in the "
+            "estimates but not in the true shares, so the share error is only a guide."
+        )
+    if labels.accounts and campaign.model:
+        notes.append("If the saved model learned from these posts, their labels flatter it.")
+    if campaign.regions and (unknown := Locator(campaign).unknown):
+        names = ", ".join(list(campaign.regions)[index] for index in unknown)
+        notes.append(f"No place is known by the name {names}. List its towns under `places`.")
+    return notes
