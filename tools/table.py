@@ -18,18 +18,18 @@ def headline(summary: Summary, extra: ExtraColumns | None = None) -> RenderableT
     header = ["Faction", "Share (95% interval)", "Accounts", "Posts"]
     header += [f"Last {window.hours:g} h"] if window else []
     rows = [
-        [name, _interval(score), f"{score.accounts:,}", f"{score.posts:,}"]
-        + ([_interval(window.factions[name])] if window else [])
-        + [_percent(column[name]) for column in extra.values()]
+        [name, interval(score), f"{score.accounts:,}", f"{score.posts:,}"]
+        + ([interval(window.factions[name])] if window else [])
+        + [percent(column[name]) for column in extra.values()]
         for name, score in summary.factions.items()
     ]
     model = summary.model
     state = f"{summary.method}, model {model.version}{', settled' * model.settled}"
     return Group(
-        _text(f"{summary.campaign} ({state})", "bold"),
+        printable(f"{summary.campaign} ({state})", "bold"),
         grid([*header, *extra], rows),
-        *map(_text, _standing(summary)),
-        *(_text(note, "yellow") for note in summary.notes),
+        *map(printable, _standing(summary)),
+        *(printable(note, "yellow") for note in summary.notes),
     )
 
 
@@ -38,7 +38,7 @@ def details(summary: Summary) -> Iterator[RenderableType]:
     if summary.regions:
         rows = [
             [name, "withheld" if region.accounts is None else f"{region.accounts:,}"]
-            + [_interval(share) for share in region.factions.values()]
+            + [interval(share) for share in region.factions.values()]
             for name, region in summary.regions.items()
         ]
         yield grid(["Region", "Accounts", *summary.factions], rows)
@@ -48,13 +48,13 @@ def details(summary: Summary) -> Iterator[RenderableType]:
                 str(i.iteration),
                 f"{i.labelled:,}",
                 f"{i.left:,}",
-                *map(_percent, (i.ratio, i.accuracy)),
+                *map(percent, (i.ratio, i.accuracy)),
             ]
             for i in findings.iterations
         ]
         yield grid(["Iteration", "Labelled", "Left", "Ratio", "Accuracy"], rows)
     if findings.stopped:
-        yield _text(f"Self-training stopped. {findings.stopped}")
+        yield printable(f"Self-training stopped. {findings.stopped}")
     if findings.seeds:
         rows = [
             [
@@ -62,7 +62,7 @@ def details(summary: Summary) -> Iterator[RenderableType]:
                 s.faction,
                 f"{s.accounts:,}",
                 "-" if s.shift is None else f"{100 * s.shift:.1f} points",
-                _percent(s.opponents) + " (hijacked?)" * s.hijacked,
+                percent(s.opponents) + " (hijacked?)" * s.hijacked,
             ]
             for s in findings.seeds
         ]
@@ -70,7 +70,7 @@ def details(summary: Summary) -> Iterator[RenderableType]:
     for title, lists in (("Terms", findings.terms), ("Possible seeds", findings.suggestions)):
         for faction, terms in lists.items():
             if terms:
-                yield _text(f"{title} for {faction}: {', '.join(t.term for t in terms[:10])}")
+                yield printable(f"{title} for {faction}: {', '.join(t.term for t in terms[:10])}")
 
 
 def show_live(views: Iterable[RenderableType]) -> None:
@@ -88,9 +88,9 @@ def show_live(views: Iterable[RenderableType]) -> None:
 def grid(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for index, title in enumerate(header):
-        table.add_column(_text(title), justify="right" if index else "left", overflow="fold")
+        table.add_column(printable(title), justify="right" if index else "left", overflow="fold")
     for row in rows:
-        table.add_row(*map(_text, row))
+        table.add_row(*map(printable, row))
     return table
 
 
@@ -107,20 +107,20 @@ def _standing(summary: Summary) -> Iterator[str]:
     counts |= {name: count for name, count in others.items() if count}
     yield f"Posts: {', '.join(f'{count:,} {name}' for name, count in counts.items())}."
     if posts.classified:
-        shares = (f"{name} {_percent(f.post_share)}" for name, f in summary.factions.items())
+        shares = (f"{name} {percent(f.post_share)}" for name, f in summary.factions.items())
         yield f"Share by posts: {', '.join(shares)}."
 
 
-def _interval(share: Share) -> str:
+def interval(share: Share) -> str:
     if share.share is None or share.low is None or share.high is None:
         return "-"
     return f"{share.share:.1%} ({100 * share.low:.1f}-{100 * share.high:.1f})"
 
 
-def _percent(fraction: float | None) -> str:
+def percent(fraction: float | None) -> str:
     return "-" if fraction is None else f"{fraction:.1%}"
 
 
-def _text(text: str, style: str = "") -> Text:
+def printable(text: str, style: str = "") -> Text:
     """Names come from strangers: they carry neither markup nor terminal escapes."""
     return Text("".join(c if c.isprintable() else " " for c in text), style=style)

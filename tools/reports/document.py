@@ -11,8 +11,7 @@ from rich.console import Console
 
 from ...streams.summary import Share
 from ..evaluation.provenance import Provenance
-from ..table import _text as printable
-from ..table import grid
+from ..table import grid, printable
 
 
 @dataclass(frozen=True)
