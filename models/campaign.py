@@ -70,7 +70,7 @@ class Campaign(Struct, frozen=True, kw_only=True):
     languages: Languages = ()
     keywords: Keywords = ()
     ignore: Keywords = ()
-    method: MethodName = "iom-nn"
+    method: MethodName = "accounts"
     model: Annotated[str, Meta(description="the path of a file saved by `train`")] | None = None
     retrain_seconds: Period = 30
     window_hours: Period = 24

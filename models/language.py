@@ -69,7 +69,9 @@ def _snowball() -> Any:
     # Importing NLTK imports SciPy and scikit-learn if it can, which takes over a second and
     # which stemmers never use. Hide them, then forget this copy so that others get a full one.
     fresh = "nltk" not in sys.modules
-    hidden = [name for name in ("scipy.stats", "sklearn") if fresh and name not in sys.modules]
+    hidden = [
+        name for name in ("scipy", "scipy.stats", "sklearn") if fresh and name not in sys.modules
+    ]
     sys.modules.update(dict.fromkeys(hidden))  # pyright: ignore
     try:
         from nltk.stem.snowball import SnowballStemmer

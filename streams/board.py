@@ -17,7 +17,7 @@ from .state.survey import grid_step
 from .summary import Group, Series
 from .trends import regions_of, series_of
 
-STALE_SECONDS = 10
+STALE_SECONDS = 5
 RATE_SECONDS = 5
 
 

@@ -13,12 +13,12 @@ from ..models.explain import Answer, explain
 from ..models.featurizer import Featurizer
 from ..models.methods import featurizer_of
 from ..models.sample import Sample
-from . import release
 from .board import Board
 from .events import Event, Skip
 from .exports import AccountRow, Names, PostRow
 from .packs import Batch, Packer
 from .pseudonyms import Pseudonyms
+from .release import Release, train
 from .reports import Pulse, SamplePart, SampleRequest
 from .state.partition import Partition
 from .state.sampling import assemble
@@ -61,9 +61,11 @@ class Engine:
             self._open(campaign)
         request, parts = self._draw()
         board, names = self._board, self._featurizer.names
-        board.add_release(
-            release.train(board.campaign, request, parts, names, board.newest.release)
-        )
+        board.add_release(train(board.campaign, request, parts, names, board.newest.release))
+
+    @property
+    def release(self) -> Release:
+        return self._board.newest.release
 
     def sample(self) -> Sample:
         request, parts = self._draw()

@@ -26,6 +26,7 @@ class Counters:
         self.send_failures = counter("send_failures", "Writes to Kafka that had to be tried again.")
         self.trainings = counter("trainings", "Retraining cycles finished.")
         self.training_failures = counter("training_failures", "Retraining cycles that failed.")
+        self.training_time = counter("training_seconds", "Time from sampling to a published model.")
         self.training_cpu = counter("training_cpu_seconds", "CPU time of the trainer's process.")
 
 

@@ -41,7 +41,8 @@ class Eraser:
         if len(spans) == 1 and np.array_equal(_kinds(kept), _kinds(entry)):
             return
         posts = entry.rows["key"][entry.rows["kind"] == RowKind.POST]
-        expired = int(np.isin(posts, self._expired_keys).sum())
+        erased = np.isin(self._expired_keys, posts)
+        expired, self._expired_keys = int(erased.sum()), self._expired_keys[~erased]
         kept.expired += expired
         self.expired += expired
         self._ledger.replace(spans, Span(spans[0].first, spans[-1].last), kept)

@@ -8,12 +8,12 @@ from contextlib import suppress
 import msgspec
 
 from ..board import Board
+from ..chore import Chore
 from ..reports import SurveyRequest
 from ..summarise import summarise
 from ..topics import Topics
 from .bus import Bus
 from .sender import Sender
-from .shard import Chore
 from .trainer import Trainer
 
 PUBLISH_SECONDS = 0.2

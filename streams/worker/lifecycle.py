@@ -32,7 +32,9 @@ log = logging.getLogger(__name__)
 def run_worker(campaign: Campaign, cluster: Cluster, state: Path, host: str, port: int) -> NoReturn:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.ERROR)
     logging.getLogger("factionwatch").setLevel(logging.INFO)
-    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # It logs each attempt to reconnect.
+    # These log every attempt to reconnect. What stops them reaches us as an exception.
+    for library in ("aiokafka", "faust", "mode"):
+        logging.getLogger(library).setLevel(logging.CRITICAL)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     pseudonyms = Pseudonyms(pseudonym_key())
     _lock(state)
@@ -88,8 +90,8 @@ def _restart_after(error: Exception, folder: Path) -> NoReturn:
         ).stat().st_mtime > time.time() - 60:
             raise FactionwatchError(f"The state is still damaged after a restore: {cause}")
         log.error("The state folder is damaged, and will be restored from Kafka: %s", cause)
-        shutil.rmtree(folder)
-        folder.mkdir()
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True, exist_ok=True)
         (folder / _RESTORED).touch()
     elif isinstance(error, FactionwatchError):
         raise error

@@ -1,14 +1,13 @@
 """A partition that this worker owns, kept in Faust's tables."""
 
 import asyncio
-import time
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
 from typing import TypeVar
 
 from xxhash import xxh3_64_intdigest
 
 from ...models import codec
+from ..chore import Chore
 from ..packs import Pack
 from ..state.ledger import Write
 from ..state.partition import Partition
@@ -21,28 +20,6 @@ Result = TypeVar("Result")
 
 class RevokedError(Exception):
     """The partition went to another worker during a job."""
-
-
-class Chore:
-    """Work that is repeated, but that may take only a set part of the time."""
-
-    def __init__(self, min_seconds: float, time_share: float) -> None:
-        self._min_seconds, self._time_share = min_seconds, time_share
-        self._next = 0.0
-
-    @property
-    def due(self) -> bool:
-        return time.monotonic() >= self._next
-
-    @contextmanager
-    def doing(self) -> Iterator[None]:
-        started = time.monotonic()
-        yield
-        self.done(started)
-
-    def done(self, started: float) -> None:
-        rest = (time.monotonic() - started) / self._time_share
-        self._next = started + max(self._min_seconds, rest)
 
 
 class Shard:

@@ -48,6 +48,7 @@ class Worker:
         self._ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._tasks: list[asyncio.Task[None]] = []
         counters, featurizer = Counters(self.registry), featurizer_of(campaign)
+        featurizer.bags(["warm"])  # Loads the stemmer now, and not in the first post's time.
         topics = self._topics = Topics(campaign)
         board = self._board = Board(campaign)
         sender = self._sender = Sender(cluster, counters)
@@ -94,7 +95,7 @@ class Worker:
         finally:
             for task in self._tasks:
                 task.cancel()
-            self._trainer.close()
+            self._trainer.process.kill()
             # Leaving the groups lets the other workers take over at once.
             clients = self._app, self._intake.consumer, self._bus.consumer, self._sender.producer
             await asyncio.wait([asyncio.create_task(c.stop()) for c in clients], timeout=5)

@@ -2,12 +2,16 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import urllib.request
 from contextlib import closing
 
 from kafka import KafkaProducer, TopicPartition
+from kafka.admin import ConfigResource, ConfigResourceType
+from kafka.errors import NoError
+from kafka.structs import OffsetAndMetadata
 from prometheus_client.parser import text_string_to_metric_families
 
 from factionwatch.models.campaign_file import load_campaign
@@ -15,6 +19,8 @@ from factionwatch.streams.kafka import Cluster
 from factionwatch.streams.topics import Topics
 from factionwatch.tools.local_broker import free_port
 from support import FACTIONWATCH, eventually
+
+KEY = "a test key"
 
 
 class Worker:
@@ -29,7 +35,7 @@ class Worker:
         command = [FACTIONWATCH, "worker", "--campaign", fleet.campaign_file]
         command += ["--broker", fleet.address, "--state", self.state, "--port", str(self.port)]
         with self.log.open("ab") as log:
-            environment = os.environ | {"FACTIONWATCH_KEY": "a test key"} | environment
+            environment = os.environ | {"FACTIONWATCH_KEY": KEY} | environment
             self.process = subprocess.Popen(command, stdout=log, stderr=log, env=environment)
         return self
 
@@ -58,6 +64,10 @@ class Worker:
                 if sample.name == f"factionwatch_{name}" and sample.labels == labels:
                     return sample.value
         return None
+
+    def partitions(self):
+        assignments = re.findall(r"Assigned partitions (.*)", self.log.read_text())
+        return json.loads(assignments[-1]) if assignments else []
 
     def wait_for(self, condition, seconds=90):
         """Return the first summary that meets the condition."""
@@ -100,12 +110,14 @@ class Fleet:
         self.workers.append(Worker(self, f"worker{len(self.workers)}"))
         return self.workers[-1].start(**environment)
 
-    def produce(self, events, **options):
+    def produce(self, events, topic=None, **options):
         """Write as a stranger's collector would: one record each, with no key."""
         self.topics.create(self.cluster, [self.topics.posts])
         with closing(KafkaProducer(**self.cluster.settings, linger_ms=5)) as producer:
             values = (e if isinstance(e, bytes) else json.dumps(e).encode() for e in events)
-            for sent in [producer.send(self.topics.posts, value, **options) for value in values]:
+            for sent in [
+                producer.send(topic or self.topics.posts, value, **options) for value in values
+            ]:
                 sent.get()
 
     def records(self, topic):
@@ -117,3 +129,30 @@ class Fleet:
             while any(consumer.position(place) < ends[place] for place in places):
                 records += [r for batch in consumer.poll(200).values() for r in batch]
             return records
+
+    def last_score(self):
+        return json.loads(eventually(lambda: self.records(self.topics.scores))[-1].value)
+
+    def unmerged_packs(self):
+        """How many packs have no ledger entry."""
+        merged = {r.partition: 0 for r in self.records(self.topics.packs)}
+        for record in self.records(self.topics.ledger):
+            last = int.from_bytes(record.key[8:])
+            merged[record.partition] = max(merged[record.partition], last + 1)
+        return len(self.records(self.topics.packs)) - sum(merged.values())
+
+    def configure(self, topic, settings):
+        with closing(self.cluster.admin()) as admin:
+            values = {key: str(value) for key, value in settings.items()}
+            admin.alter_configs([ConfigResource(ConfigResourceType.TOPIC, topic, values)])
+
+    def truncate(self, topic, offset):
+        with closing(self.cluster.admin()) as admin:
+            admin.delete_records({TopicPartition(topic, 0): offset})
+
+    def rewind_intake(self):
+        """Kafka allows this only once the group has noticed that its members are gone."""
+        start = {TopicPartition(self.topics.posts, p): OffsetAndMetadata(0) for p in range(6)}
+        with closing(self.cluster.admin()) as admin:
+            results = admin.alter_group_offsets(f"{self.topics.posts}.intake", start)
+        return all(result is NoError for result in results.values())

@@ -23,7 +23,8 @@ OUTPUT_FILE = _OutputFile(dir_okay=False, writable=True, path_type=Path)
 
 
 def refuse_overwriting(inputs: Iterable[str], outputs: Iterable[Path | None]) -> None:
-    taken = {Path(name).resolve() for name in inputs}
+    campaign_file = click.get_current_context().meta.get("campaign_file")
+    taken = {Path(name).resolve() for name in (*inputs, campaign_file) if name}
     for output in filter(None, outputs):
         if output.resolve() in taken:
             raise click.UsageError(f"{output} is named twice, and would be overwritten.")
@@ -31,6 +32,7 @@ def refuse_overwriting(inputs: Iterable[str], outputs: Iterable[Path | None]) ->
 
 
 def _load(context: click.Context, parameter: click.Parameter, path: str) -> Campaign:
+    context.meta["campaign_file"] = path
     return load_campaign(path)
 
 

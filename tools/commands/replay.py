@@ -22,12 +22,7 @@ if TYPE_CHECKING:
 @click.option("--series", type=options.OUTPUT_FILE, help="Write the shares over time as CSV.")
 @click.option("--report", type=options.OUTPUT_FILE, help="Write one self-contained HTML page.")
 @click.option("--serve", is_flag=True, help="Serve the dashboard until interrupted.")
-@click.option(
-    "--speed",
-    type=click.FloatRange(0, min_open=True),
-    metavar="X",
-    help="Play the posts in time order, X times as fast as they were written.",
-)
+@input_options.speed
 @options.address
 @input_options.reading
 def command(
@@ -45,7 +40,8 @@ def command(
     """Read archives through the workers' own stages, and print each faction's share."""
     from ...streams.engine import Engine
     from ..archives import read_archives
-    from ..playback import Playback, dashboard, in_own_time
+    from ..pacing import paced
+    from ..playback import Playback, dashboard
 
     options.refuse_overwriting(files, outputs.values())
     campaign = campaign.with_method(method)
@@ -56,7 +52,7 @@ def command(
             address = stack.enter_context(dashboard(playback, host, port))
             click.echo(f"The dashboard is at {address}", err=True)
         if speed:
-            for _ in playback.play(in_own_time(batches, speed), campaign.retrain_seconds):
+            for _ in playback.play(paced(batches, speed), campaign.retrain_seconds):
                 pass
         else:
             for batch in batches:

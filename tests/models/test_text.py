@@ -1,0 +1,117 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from factionwatch.models import featurizer
+from factionwatch.models.campaign_file import parse_campaign
+from factionwatch.models.featurizer import Featurizer
+from factionwatch.models.keywords import Keywords, learnable
+from factionwatch.models.language import RULED, language_code
+from factionwatch.models.terms import Vocabulary
+from factionwatch.models.tokens import fold, tokenize
+from support import TREES
+
+
+def learned_from(text, campaign=TREES, language="en"):
+    campaign = parse_campaign(campaign.replace('["en"]', f'["{language}"]'))
+    terms = Featurizer(campaign).bags([text]).terms
+    return set(terms[learnable(campaign, terms)].tolist())
+
+
+@pytest.mark.parametrize(
+    ("text", "tokens"),
+    [
+        ("IOVOTOSÍ, ＃ＶｏｔｅOak", ["iovotosi", "#voteoak"]),
+        ("#HAYIR #hayır #İyi", ["#hayir", "#hayir", "#iyi"]),
+        ("(#चुनाव)", ["#चुनाव"]),
+        ("#one#two a#three &#39; #1", ["#one", "#two", "a", "three", "39", "1"]),
+        ("https://example.org/#tag example.org/#tag (www.example.org)", []),
+        ("Don’t @Ann. @bob.example.org: x@y", ["don't", "@ann", "@bob.example.org", "x", "y"]),
+        ("yes❤️🇺🇸", ["yes", "❤", "🇺🇸"]),
+    ],
+)
+def test_tokens(text, tokens):
+    assert tokenize(text) == tokens
+
+
+def test_words_are_stemmed_and_stop_words_dropped():
+    assert learned_from("The votes") == learned_from("voted") != set()
+    assert learned_from("los votos", language="es") == learned_from("VOTÓ", language="es")
+
+
+@pytest.mark.parametrize(
+    ("language", "word"), [("en", "not"), ("en", "right"), ("it", "no"), ("es", "podemos")]
+)
+def test_words_that_take_sides_are_kept(language, word):
+    assert len(learned_from(word, language=language)) == 1
+
+
+def test_hashtags_and_mentions_are_not_stemmed():
+    assert learned_from("#votes @votes").isdisjoint(learned_from("#vote @vote"))
+
+
+def test_a_word_that_the_campaign_names_matches_as_written():
+    text = TREES.replace('"#voteoak"', '"pence", "them"').replace("#voteelm", "@Ann")
+    campaign = parse_campaign(text)
+    texts = ["Pence's day", "pences", "with THEM", "RT @ann: hi", "hi @ann", "pence", "hi"]
+    bags = Featurizer(campaign).bags(texts, sources=["", "", "", "", "", "ann", "ANN"])
+    assert Keywords.seeds(campaign).labels(bags).tolist() == [0, -1, 0, 1, -1, -1, 1]
+    assert learned_from("pence them", text) == set()
+
+
+def test_ignored_terms_are_never_learned():
+    assert learned_from("#poll polls @poll", 'ignore = ["#poll", "poll", "@poll"]' + TREES) == set()
+
+
+def test_language_tags():
+    tags = ["en-GB", "PT_br", "und", "", "qme", "nb"]
+    assert list(map(language_code, tags)) == ["en", "pt", "", "", "", "no"]
+
+
+@given(st.lists(st.text(max_size=30), max_size=5), st.sampled_from(RULED))
+def test_a_batch_gives_what_each_text_gives_alone(texts, language):
+    campaign = parse_campaign(TREES.replace('languages = ["en"]', ""))
+    together = Featurizer(campaign).bags(texts, [language] * len(texts))
+    for index, text in enumerate(texts):
+        alone = Featurizer(campaign).bags([text], [language]).terms
+        assert together.take(np.array([index])).terms.tolist() == sorted(set(alone.tolist()))
+
+
+@given(st.text())
+def test_folding_twice_changes_nothing(text):
+    assert fold(fold(text)) == fold(text)
+
+
+def test_endless_new_words_take_bounded_memory(monkeypatch):
+    monkeypatch.setattr(featurizer, "MAX_REMEMBERED", 1000)
+    stage = Featurizer(parse_campaign(TREES))
+    first = stage.bags(["#voteoak votes"]).terms
+    for batch in range(50):
+        stage.bags([f"word{batch}x{n}" for n in range(100)])
+        assert len(stage.names) < 1300
+    assert stage.bags(["#voteoak votes"]).terms.tolist() == first.tolist()
+
+
+@given(st.sets(st.integers(0, 40)), st.lists(st.integers(0, 40)))
+def test_a_vocabulary_finds_just_its_terms(known, asked):
+    def colliding(numbers):
+        return np.array([n % 4 + (n << 20) for n in numbers], np.uint32)
+
+    positions, columns = Vocabulary(colliding(sorted(known))).find(colliding(asked))
+    expected = [(at, sorted(known).index(n)) for at, n in enumerate(asked) if n in known]
+    assert list(zip(positions.tolist(), columns.tolist(), strict=True)) == expected
+
+
+def test_stemming_leaves_nltk_whole_for_others():
+    program = """
+import sys
+from factionwatch.models.language import stemmer
+assert stemmer("en")("voting") == "vote" and "sklearn" not in sys.modules
+import nltk.classify.scikitlearn as bridge
+assert bridge.DictVectorizer and stemmer("es")("votos") == "vot"
+"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0

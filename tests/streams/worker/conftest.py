@@ -1,0 +1,15 @@
+import pytest
+
+from support.stories import brindle, story
+from support.workers import Fleet
+
+
+@pytest.fixture
+def fleet(broker, tmp_path):
+    with Fleet(broker.address, brindle(tmp_path), tmp_path) as fleet:
+        yield fleet
+
+
+@pytest.fixture(scope="session")
+def records():
+    return story(4000)

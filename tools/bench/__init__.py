@@ -1,0 +1,1 @@
+"""Measures the worker, beside other stream processors, on real Kafka."""

@@ -1,0 +1,102 @@
+"""A contender's process, as the benchmark sees it from outside."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+import urllib.request
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+from prometheus_client.parser import text_string_to_metric_families
+
+from ...models.errors import FactionwatchError
+from ..local_broker import free_port
+
+PATIENCE_SECONDS = 1800
+
+
+class Counts(NamedTuple):
+    read: int = 0
+    posts: int = 0
+    accounts: int = 0
+
+
+class Contender(ABC):
+    def __init__(self, arguments: list[Any], output: int) -> None:
+        self._command, self._output = [sys.executable, "-P", "-m", *map(str, arguments)], output
+        self.start()
+
+    @abstractmethod
+    def counts(self) -> Counts: ...
+
+    def start(self) -> None:
+        environment = os.environ | {"FACTIONWATCH_KEY": "benchmark"}
+        self.process = psutil.Popen(self._command, stdout=self._output, env=environment)
+
+    def kill(self) -> None:
+        if self.process.poll() is None:
+            self.process.kill()
+        self.process.wait()
+
+    def cpu_seconds(self) -> float:
+        times = self.process.cpu_times()
+        return times.user + times.system
+
+    def wait(self, condition: Callable[[], object]) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not condition():
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                raise FactionwatchError(f"{' '.join(self._command[3:5])} did not finish.")
+
+
+class Peer(Contender):
+    def __init__(self, name: str, broker: str, topic: str, folder: Path) -> None:
+        super().__init__([f"{__package__}.peers", name, broker, topic, folder], subprocess.PIPE)
+
+    def counts(self) -> Counts:
+        lines = self.process.stdout.read1().splitlines()
+        return Counts(**json.loads(lines[-1])) if lines else Counts()
+
+
+class Worker(Contender):
+    def __init__(self, campaign_file: Path, broker: str, folder: Path) -> None:
+        self._port = free_port()
+        self.peak_bytes = 0  # The worker's and its trainer's memory together.
+        options = ["--campaign", campaign_file, "--broker", broker, "--port", self._port]
+        arguments = ["factionwatch.tools.cli", "worker", *options, "--state", folder / "state"]
+        super().__init__(arguments, subprocess.DEVNULL)
+
+    def counts(self) -> Counts:
+        if not (summary := self.summary()):
+            return Counts()
+        return Counts(received(summary), summary["posts"]["counted"], summary["accounts"]["seen"])
+
+    def summary(self) -> dict[str, Any] | None:
+        time.sleep(0.2)
+        family = [self.process, *self.process.children()]
+        self.peak_bytes = max(self.peak_bytes, sum(p.memory_info().rss for p in family))
+        return json.loads(self._get("/api/summary") or "null")
+
+    def settled(self) -> bool:
+        summary = self.summary()
+        return bool(summary and summary["model"]["settled"])
+
+    def metric(self, name: str) -> float:
+        families = text_string_to_metric_families(self._get("/metrics"))
+        return sum(s.value for f in families for s in f.samples if s.name == f"factionwatch_{name}")
+
+    def _get(self, path: str) -> str:
+        try:
+            with urllib.request.urlopen(f"http://127.0.0.1:{self._port}{path}") as reply:
+                return reply.read().decode()
+        except OSError:
+            return ""
+
+
+def received(summary: dict[str, Any]) -> int:
+    return sum(summary["posts"][name] for name in ("counted", "duplicate", "removed"))
