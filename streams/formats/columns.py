@@ -12,16 +12,23 @@ _NAMES = {
     "author user account",
     "handle": "handle user_screen_name screen_name author_username username user_handle "
     "author_handle account_handle from_user author user account author_name",
-    "text": "extended_tweet_full_text full_text original_text text raw_content tweet_text "
-    "post_text tweet body content message post comment",
+    "text": "text raw_content full_text tweet_text post_text record_text tweet body content "
+    "message post comment original_text",
+    # Filled only in the rows whose text is cut.
+    "fuller": "retweeted_status_extended_tweet_full_text retweeted_status_full_text "
+    "retweeted_status_text retweet_text extended_tweet_full_text note_tweet_text full_text "
+    "original_text",
     "time": "unix_timestamp timestamp_utc created_at created_utc datetime timestamp "
-    "tweet_created_at tweet_time published_at posted_at time date created published",
+    "tweet_created_at tweet_time published_at posted_at indexed_at time date created published "
+    "publish_date",
     "date": "date",  # Where the time of day has a column of its own.
-    "lang": "lang language langs user_langs tweet_language language_guess",
+    "lang": "lang language langs record_langs user_langs tweet_language language_guess",
     "location": "location region state state_code province user_location author_location",
-    "repost_of": "repost_of referenced_tweets_retweeted_id retweeted_id retweeted_status_id "
+    "repost_of": "repost_of referenced_tweets_retweeted_id retweeted_id "
+    "retweeted_status_id_str retweeted_status_id "
     "retweet_id retweet_status_id",
-    "repost_handle": "repost_handle retweeted_username retweeted_user retweet_screen_name",
+    "repost_handle": "repost_handle retweeted_username retweeted_user retweet_screen_name "
+    "retweeted_status_user_screen_name",
     "version": "version",
     "edits": "edit_history_tweet_ids edit_history_post_ids",
     "kind": "kind",
@@ -36,7 +43,7 @@ def simplified(name: str) -> str:
 
 
 _KNOWN = {field: [simplified(name) for name in names.split()] for field, names in _NAMES.items()}
-FIELDS = [field for field in _NAMES if field not in ("date", "edits", "until")]
+FIELDS = [field for field in _NAMES if field not in ("date", "edits", "fuller", "until")]
 
 
 def find_columns(names: Sequence[str], named: Mapping[str, str]) -> dict[str, list[int]]:
@@ -46,7 +53,7 @@ def find_columns(names: Sequence[str], named: Mapping[str, str]) -> dict[str, li
         places.setdefault(simplified(name), place)
     chosen = {}
     for field, name in named.items():
-        place = names.index(name) if name in names else places.get(simplified(name) or None)  # pyright: ignore
+        place = names.index(name) if name in names else places.get(simplified(name) or name)
         if place is None:
             raise UnreadableError("unknown_layout", f"no column is named {name!r}. {found(names)}")
         chosen[field] = [place]
@@ -56,6 +63,8 @@ def find_columns(names: Sequence[str], named: Mapping[str, str]) -> dict[str, li
         field: [places[name] for name in usual if name in places and places[name] not in taken]
         for field, usual in _KNOWN.items()
     }
+    if "text" in chosen:
+        known["fuller"] = []
     return {field: columns for field, columns in (known | chosen).items() if columns}
 
 

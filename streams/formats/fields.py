@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import xxhash
 
@@ -116,14 +117,17 @@ def content_id(text: str, time: float | None) -> str:
 
 def unescape_x(text: str) -> str:
     """X escapes these three alone. A general unescape would damage `&copy=2` in a link."""
-    if "&" not in text:
-        return text
+    return _unescaped(text) if "&" in text else text
+
+
+@lru_cache(maxsize=16)  # A page may repost one long text thousands of times.
+def _unescaped(text: str) -> str:
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
 def with_tags(text: str, tags: Sequence[str]) -> str:
     """Append the hashtags that a post lists but that its text lacks."""
-    spaced = text + " "
+    spaced = text + " " if len(tags) < 30 else ""  # A short cut, which many tags would make slow.
     if missing := [tag for tag in tags if f"#{tag} " not in spaced]:
         written = set(_TAG.findall(text))
         # A listed tag is one tag, whatever it holds.

@@ -22,7 +22,9 @@ class ObjectReader:
         names = tuple(flat)
         if (layout := self._layouts.get(names)) is None:
             layout = Layout(names, self._options, table=False)
-            if len(self._layouts) < _MOST_LAYOUTS and sum(map(len, names)) < 20_000:
+            if len(self._layouts) >= _MOST_LAYOUTS:
+                self._layouts.clear()
+            if sum(map(len, names)) < 20_000:
                 self._layouts[names] = layout
         row = [*flat.values(), ""]
         for place in layout.used:
@@ -53,7 +55,7 @@ def _flattened(record: dict[str, Any], depth: int = 1) -> dict[str, Any]:
     for name, value in record.items():
         if type(value) is not dict:
             flat[name] = value
-        elif depth < _DEEPEST:
+        elif depth < _DEEPEST and len(name) < 100:
             flat |= {f"{name}.{key}": cell for key, cell in _flattened(value, depth + 1).items()}
     return flat
 

@@ -24,6 +24,7 @@ from .times import Dates, seconds
 _ORDER = "id author text time lang location handle repost_of repost_handle label kind version edits"
 _NULLS = {"NA", "N/A", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N", "<NA>"}
 _GUARDED = re.compile(r"""="(.*)"|'(\d+)""")  # How people keep a spreadsheet from rounding ids.
+_NOTICES = {"delete", "close", "gap"}
 _POST_KINDS = {"", "post", "edit", "tweet", "retweet", "repost", "reply", "quote", "original"}
 
 
@@ -60,13 +61,14 @@ class Layout:
         self._pick = itemgetter(*(best.get(name, -1) for name in _ORDER.split()))
         self._until = best.get("until", -1)
         self._date = best.get("date", -1) if best.get("date") != best.get("time") else -1
-        self._short_text = simple.index("text") if "text" in simple else -1
+        self._fuller = columns.get("fuller", [])
         self._places = columns.get("location", [])[1:]
         self._has_text = "text" in best
         self._options = options
         self._table = table
         text, author = (simple[best[name]] if name in best else "" for name in ("text", "author"))
-        self._from_x = not (text == "text" and author in ("author", "")) and "userdid" not in simple
+        self._plain = text in ("text", "") and author in ("author", "")
+        self._from_x = not self._plain and not author.endswith("did")
         self._from_twarc = table and "referencedtweetsretweetedid" in simple
 
     def read(self, row: list[str]) -> Event | Skip:
@@ -83,9 +85,12 @@ class Layout:
         moment = seconds(time, self._options.dates)
         if not author.isalnum():
             author = self._author(author, handle.strip())
-        if kind and (kind := kind.strip().lower()) not in _POST_KINDS:
+        # In another tool's file, `kind` and `version` may mean something else.
+        kind = kind and kind.strip().lower()
+        if kind in _NOTICES or (self._plain and kind not in _POST_KINDS):
             return self._notice(kind, _unguarded(id), author, text, moment, row)
-        text = text or row[self._short_text]
+        if self._fuller:
+            text = _first_filled(row, self._fuller) or text
         if not (text or repost_of or (version and self._has_text)):
             return Skip("no_text", "the text is missing")
         if self._from_x:
@@ -93,10 +98,12 @@ class Layout:
         if not id.isalnum():
             id = self._id(_unguarded(id), text, moment)
         number = _version(version) if version else 0
+        if number < 0 and not self._plain:
+            number = 0
         if edits:
             id, number = first_version(id, re.findall(r"\d+", edits))
         if not location and self._places:
-            location = next((row[p] for p in self._places if row[p] and row[p] not in _NULLS), "")
+            location = _first_filled(row, self._places)
         if repost_of and not repost_of.isalnum():
             repost_of = exact_id(repost_of) or _unguarded(repost_of)
         anonymous = not (author or self._options.need_author)
@@ -139,6 +146,13 @@ class Layout:
         if is_float(id) and not exact_id(id):
             return Skip("rounded_id", "the id of the post to delete was rounded")
         return delete(exact_id(id) or id, author, time)
+
+
+def _first_filled(row: list[str], places: list[int]) -> str:
+    for place in places:
+        if row[place] and row[place] not in _NULLS:
+            return row[place]
+    return ""
 
 
 def _unguarded(id: str) -> str:

@@ -76,8 +76,10 @@ class Post(Format):
     def recognises(record: dict[str, Any]) -> bool:
         return "id_str" in record and isinstance(record.get("user"), dict)
 
-    def read(self) -> Reading:
+    def read(self) -> Reading | None:
         user, original, edits = self.user, self.retweeted_status, self.edit_history
+        if self.text is None and self.full_text is None and not (original or self.extended_tweet):
+            return None
         id, version = first_version(str(self.id_str), edits.edit_tweet_ids if edits else None)
         return post(
             id,

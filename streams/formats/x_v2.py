@@ -8,6 +8,7 @@ from ..events import Event, Skip
 from .base import Format
 from .fields import (
     MAX_NAME,
+    MAX_RECORD_BYTES,
     Id,
     Reading,
     UnreadableError,
@@ -127,7 +128,10 @@ class Page(Format):
             return self.data.event(posts, users)
         # X leaves an original out of `includes` when it is on the page itself.
         posts |= {post.id: post for post in self.data}
-        return [post.event(posts, users) for post in self.data] or None
+        items = [post.event(posts, users) for post in self.data]
+        if sum(len(item.text) for item in items if isinstance(item, Event)) > MAX_RECORD_BYTES:
+            return Skip("too_large", "the page's reposts make it larger than a record may be")
+        return items or None
 
 
 class Flattened(_Post, kw_only=True):

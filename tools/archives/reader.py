@@ -64,13 +64,11 @@ class FileReader:
         head = first[: 2**16]
         for magic, what in _REFUSED.items():
             if head.startswith(magic):
-                raise InputError(f"{name} is {what}.")
+                raise InputError(f"{name}: {what}.")
         if head[257:262] == b"ustar":
-            raise InputError(f"{name} is a tar file. Unpack it, and name the folder.")
+            raise InputError(f"{name}: a tar file. Unpack it, and name the folder.")
         if head[:200].count(b"\0") > len(head[:200]) // 3:
-            raise InputError(
-                f"{name} is not UTF-8 text. If it is UTF-16, use --encoding utf-16-le."
-            )
+            raise InputError(f"{name}: not UTF-8 text. If it is UTF-16, use --encoding utf-16-le.")
         if is_document(head):
             decoder = Decoder(self._options)
             for records, numbers in record_batches(chain([first], chunks)):

@@ -66,7 +66,7 @@ class Collector:
     async def _listen(self) -> None:
         wait = FIRST_WAIT
         timeout = aiohttp.ClientTimeout(total=None)
-        async with aiohttp.ClientSession(timeout=timeout, trust_env=True) as session:
+        async with aiohttp.ClientSession(timeout=timeout, proxy=self._source.proxy()) as session:
             while True:
                 started, asked, cause = time.monotonic(), 0.0, "the server closed the connection"
                 try:

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from dataclasses import dataclass, field
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from msgspec import Struct
@@ -44,6 +45,7 @@ class RetryError(Exception):
 
 class Source:
     name: str
+    url: URL
     has_bare_reposts = False
     idle_seconds: float  # With no frame or heartbeat for this long, the connection is dead.
 
@@ -54,6 +56,11 @@ class Source:
 
     def resume(self, acknowledged: Position | None, written: Position | None) -> None:
         self.position = acknowledged or written or Position()
+
+    def proxy(self) -> str | None:
+        """aiohttp's own use of the environment would also send passwords from .netrc."""
+        direct = self.url.scheme != "https" or proxy_bypass(self.url.host or "")
+        return None if direct else getproxies().get("https")
 
     def frames(self, session: aiohttp.ClientSession) -> AsyncGenerator[bytes]:
         """One connection, from `position`. An empty frame says only that it is alive."""

@@ -16,6 +16,7 @@ from support.records import (
     account,
     lines,
     plain,
+    x_v2,
 )
 
 GOOD = lines(plain())
@@ -83,6 +84,14 @@ def test_the_largest_event_fits_a_kafka_record():
     others = dict.fromkeys(["lang", "location", "handle", "repost_handle", "label"], name * 9)
     (event,) = decode_record(lines(plain(name, name, "\x01" * MAX_TEXT, repost_of=name, **others)))
     assert len(encode_event(event)) < 1_000_000
+
+
+def test_a_small_record_cannot_swell():
+    repost = x_v2("2", "20", "", referenced_tweets=[{"type": "retweeted", "id": "1"}])
+    page = {"data": [repost] * 1000, "includes": {"tweets": [x_v2(text="&amp;" + "x" * 90_000)]}}
+    assert [skip.reason for skip in decode_record(lines(page))] == ["too_large"]
+    wide = plain() | {"k" * 400_000: dict.fromkeys(map(str, range(40_000)), 1)}
+    assert decode_record(lines(wide)) == SOUND
 
 
 names = st.from_regex(r"[a-z][a-z0-9:/.]{0,9}", fullmatch=True)

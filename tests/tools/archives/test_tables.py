@@ -105,9 +105,14 @@ def test_rounded_ids_merge_neither_authors_nor_posts(read):
             "id,author,text,user_location,state,lang\n1,NA,hi,Oakton,NA,NA",
             Event("post", "1", "NA", "hi", location="Oakton"),
         ),
+        (
+            "id,user.id,text,extended_tweet.full_text,retweeted_status.text,kind,version\n"
+            "1,10,RT @u9: cu…,,cut no more,photo,v1.1",
+            Event("post", "1", "10", "cut no more"),
+        ),
         ("kind,id,author,text\nDelete,1,ann,", Event("delete", "1", "ann")),
     ],
-    ids=["twarc-csv", "4CAT", "minet", "R", "delete"],
+    ids=["twarc-csv", "4CAT", "minet", "R", "pandas", "delete"],
 )
 def test_other_tools_columns(read, content, expected):
     assert read(content) == [expected]

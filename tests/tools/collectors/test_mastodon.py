@@ -3,6 +3,8 @@ import json
 import pytest
 from aiohttp import web
 
+from factionwatch.models.errors import InputError
+from factionwatch.tools.collectors.mastodon import Mastodon
 from support import run
 from support.records import status
 from support.sources import Collecting, Server, stream
@@ -97,3 +99,11 @@ def test_a_missing_or_malformed_token_is_named_not_shown(campaign_file, monkeypa
     assert (done.returncode, server.requests) == (2, [])
     assert "FACTIONWATCH_MASTODON_TOKEN" in done.stderr
     assert "s3cret" not in done.stderr
+
+
+def test_a_token_leaves_the_machine_only_over_tls(monkeypatch):
+    monkeypatch.setenv("FACTIONWATCH_MASTODON_TOKEN", "s3cret-token")
+    monkeypatch.setattr("factionwatch.tools.collectors.source._is_loopback", lambda host: False)
+    assert Mastodon("127.0.0.1", 300).url.scheme == "https"
+    with pytest.raises(InputError, match="unencrypted"):
+        Mastodon("http://127.0.0.1", 300)
