@@ -24,7 +24,7 @@ def term(kind: Kind, token: str) -> int:
     return kind << _KIND_SHIFT | xxh32_intdigest(token.encode()) >> (32 - _KIND_SHIFT)
 
 
-def kinds(terms: Terms) -> Terms:
+def kinds(terms: Terms) -> np.ndarray:
     return terms >> _KIND_SHIFT
 
 

@@ -5,12 +5,13 @@ import os
 import re
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
 from kafka.errors import KafkaError
+from kafka.structs import TopicPartition
 
 from ..models.errors import FactionwatchError, InputError
 
@@ -42,7 +43,7 @@ class Cluster:
     def settings(self) -> dict[str, Any]:
         return {"bootstrap_servers": self.servers, **self.security}
 
-    def admin(self) -> KafkaAdminClient:
+    def admin(self) -> Any:  # The published type stubs describe an older client.
         return self._connect(KafkaAdminClient)
 
     def producer(self, **options: Any) -> KafkaProducer:
@@ -50,6 +51,12 @@ class Cluster:
 
     def consumer(self, **options: Any) -> KafkaConsumer:
         return self._connect(KafkaConsumer, allow_auto_create_topics=False, **options)
+
+    @contextmanager
+    def reading(self, topic: str) -> Iterator["TopicReader"]:
+        """Read a topic of one partition, outside any group."""
+        with self.explained(), closing(self.consumer(auto_offset_reset="earliest")) as consumer:
+            yield TopicReader(consumer, TopicPartition(topic, 0))
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -65,6 +72,27 @@ class Cluster:
     def _connect(self, client: type, **options: Any) -> Any:
         with self.explained():
             return client(**self.settings, bootstrap_timeout_ms=CONNECT_SECONDS * 1000, **options)
+
+
+class TopicReader:
+    def __init__(self, consumer: Any, place: TopicPartition) -> None:
+        self._consumer, self._place = consumer, place
+        self._end = 0
+        if place.topic in consumer.topics():
+            consumer.assign([place])
+            self._end = consumer.end_offsets([place])[place]
+
+    def stored(self) -> Iterator[bytes]:
+        """The values that the topic held when reading began."""
+        while self._end and self._consumer.position(self._place) < self._end:
+            yield from (record.value or b"" for record in self.poll())
+
+    def skip_to_newest(self) -> None:
+        self._consumer.seek(self._place, max(self._end - 1, 0))
+
+    def poll(self) -> list[Any]:
+        """Wait up to a second for records."""
+        return self._consumer.poll(1000).get(self._place, [])
 
 
 def _setting(name: str, default: str | None = None) -> str | None:

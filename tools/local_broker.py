@@ -11,6 +11,7 @@ from base64 import urlsafe_b64encode
 from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path
 
@@ -33,7 +34,7 @@ class LocalBroker:
         self._port = port
         self._folder = folder.resolve()
         self._settings = settings or {}
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process: subprocess.Popen[Any] | None = None
 
     def start(self) -> None:
         """Return once it answers. What an earlier broker stored in the folder is kept."""

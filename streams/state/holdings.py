@@ -94,8 +94,9 @@ class Holdings:
     def latest(self) -> float:
         """The time of the newest post whose own date is believable."""
         if self._latest is None:
-            self._latest = _believable_times(self.rows[: self.posts.size]).max(initial=-np.inf)
-        return float(self._latest)
+            times = _believable_times(self.rows[: self.posts.size])
+            self._latest = float(times.max(initial=-np.inf))
+        return self._latest
 
     def _admit(self, accounts: NDArray[np.uint64]) -> Indices:
         keys, inverse, counts = np.unique(accounts, return_inverse=True, return_counts=True)

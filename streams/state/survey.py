@@ -79,7 +79,7 @@ def _counted(evidence: Floats) -> Floats:
 
 
 def _ballots(model: Model, counted: Floats) -> Floats:
-    return np.hstack([counted[:, :1] > 0, model.judge(counted[:, 1:]).ballots])
+    return np.hstack([np.minimum(counted[:, :1], 1), model.judge(counted[:, 1:]).ballots])
 
 
 def _changes(model: Model, owners: Indices, points: Indices, evidence: Floats, size: int) -> Floats:
@@ -98,5 +98,5 @@ def _changes(model: Model, owners: Indices, points: Indices, evidence: Floats, s
     return _sum_by(points, ballots, size)
 
 
-def _sum_by(groups: np.ndarray, rows: Floats, size: int) -> Floats:
+def _sum_by(groups: np.ndarray, rows: Floats, size: int) -> np.ndarray:
     return np.column_stack([np.bincount(groups, column, size) for column in rows.T])

@@ -3,6 +3,7 @@
 from typing import Any
 
 import faust
+from faust.types import TP, CollectionT
 from rocksdict import Rdict
 
 from ...models.codec import DamagedDataError
@@ -15,8 +16,8 @@ class TablePartition:
     has the record. This lets the worker write the changelog first, from any task.
     """
 
-    def __init__(self, table: faust.Table, number: int) -> None:
-        self.changelog = faust.types.TP(table.changelog_topic.get_topic_name(), number)
+    def __init__(self, table: CollectionT, number: int) -> None:
+        self.changelog = TP(table.changelog_topic.get_topic_name(), number)
         self._store: Any = table.data
 
     def get(self, key: bytes) -> bytes | None:

@@ -7,7 +7,6 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import msgspec
-from kafka import TopicPartition
 from msgspec import Struct
 from platformdirs import user_config_path
 from xxhash import xxh3_64_hexdigest
@@ -94,10 +93,10 @@ def _change_needing_text(first: Identity, mine: Identity) -> str | None:
 
 
 def _first_identity(cluster: Cluster, topics: Topics, mine: Identity) -> Identity:
-    place = TopicPartition(topics.identity, 0)
-    with cluster.explained(), closing(cluster.consumer(auto_offset_reset="earliest")) as consumer:
-        consumer.assign([place])
-        if consumer.end_offsets([place]) == consumer.beginning_offsets([place]):
-            with closing(cluster.producer()) as producer:
-                producer.send(topics.identity, codec.encode(mine), partition=0).get()
-        return codec.decode(next(consumer).value, Identity)
+    """Of workers that start together, the first to write decides."""
+    while True:
+        with cluster.reading(topics.identity) as reader:
+            for value in reader.stored():
+                return codec.decode(value, Identity)
+        with cluster.explained(), closing(cluster.producer()) as producer:
+            producer.send(topics.identity, codec.encode(mine), partition=0).get()

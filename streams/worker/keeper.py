@@ -119,7 +119,7 @@ class Keeper:
                 return
             ledger, tallies = (
                 TablePartition(self._app.tables[n], number) for n in ("ledger", "tallies")
-            )  # pyright: ignore
+            )
             shard = Shard(self._new_partition(number, ledger), ledger, tallies, self._sender)
             self.shards[number] = shard
             shard.partition.adopt(self._board.newest.release.id, self._board.newest.model)

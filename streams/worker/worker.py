@@ -63,7 +63,7 @@ class Worker:
         self._leader = Leader(topics, board, bus, sender, self._trainer)
         add_agent(app, topics.packs, self._keeper.take, self._fail)
         add_agent(app, topics.samples, self._trainer.take, self._fail)
-        app.on_partitions_assigned.connect(self._on_assigned)
+        app.on_partitions_assigned.connect(self._on_assigned)  # pyright: ignore
 
     @property
     def ready(self) -> bool:

@@ -10,6 +10,7 @@ from factionwatch.tools.local_broker import free_port
 from support import lacking, run
 from support.workers import Fleet
 
+PROTOCOLS = "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL"
 LOGIN = 'org.apache.kafka.common.security.plain.PlainLoginModule required user_desk="pass word";'
 
 
@@ -26,7 +27,7 @@ def test_every_client_works_over_tls_with_a_password(start_broker, tmp_path, cam
     plain, secure = free_port(), f"127.0.0.1:{free_port()}"
     settings = {
         "listeners": f"PLAINTEXT://127.0.0.1:{plain},SASL_SSL://{secure}",
-        "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SASL_SSL:SASL_SSL",
+        "listener.security.protocol.map": PROTOCOLS,
         "sasl.enabled.mechanisms": "PLAIN",
         "listener.name.sasl_ssl.plain.sasl.jaas.config": LOGIN,
         "ssl.keystore.type": "PEM",

@@ -4,14 +4,12 @@ import json
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 
 import msgspec
 import numpy as np
 import tomli_w
-from kafka import TopicPartition
 
 from ...models import codec
 from ...models.campaign import Campaign
@@ -122,14 +120,12 @@ class Trials:
 
     def _latency(self, worker: Worker, campaign: Campaign, rate: float) -> None:
         """A post's wait ends with the first score that counts as many posts as had been sent."""
-        place, results = TopicPartition(Topics(campaign).scores, 0), self.results
-        scores, before = [(0.0, 0)], len(self._records)
-        with closing(self._cluster.consumer()) as consumer, ThreadPoolExecutor() as pool:
-            consumer.assign([place])
-            consumer.position(place)
+        scores, before, results = [(0.0, 0)], len(self._records), self.results
+        with self._cluster.reading(Topics(campaign).scores) as reader, ThreadPoolExecutor() as pool:
+            reader.skip_to_newest()
 
             def all_scored() -> bool:
-                for record in consumer.poll(100).get(place, []):
+                for record in reader.poll():
                     scores.append((time.time(), received(json.loads(record.value)) - before))
                 return scores[-1][1] >= len(self._reserve)
 

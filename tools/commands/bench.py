@@ -91,6 +91,7 @@ def _print(results: "Results") -> None:
         f"Post to published score at {results.latency_posts_per_second:,.0f} posts a second, "
         f"while retraining: median {results.latency_p50_seconds:.2f} s, "
         f"p99 {results.latency_p99_seconds:.2f} s.\n"
-        f"A retraining cycle took {results.retraining_seconds:.1f} s (mean of {results.retrainings}).\n"
+        f"A retraining cycle took {results.retraining_seconds:.1f} s "
+        f"(mean of {results.retrainings}).\n"
         f"Peak memory, with the trainer: {results.peak_megabytes:,.0f} MB."
     )

@@ -1,4 +1,4 @@
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -63,27 +63,20 @@ def command(
 
 
 def _live_model(campaign: Campaign, broker: str) -> "Model":
-    from kafka import TopicPartition
-
     from ...models.codec import DamagedDataError
     from ...streams.kafka import Cluster
     from ...streams.model_topic import ReleaseReader
     from ...streams.release import campaign_fingerprint
     from ...streams.topics import Topics
 
-    cluster, reader, newest = Cluster.at(broker), ReleaseReader(), None
-    place = TopicPartition(Topics(campaign).models, 0)
-    with cluster.explained(), closing(cluster.consumer(auto_offset_reset="earliest")) as consumer:
-        if place.topic in consumer.topics():
-            consumer.assign([place])
-            end = consumer.end_offsets([place])[place]
-            while consumer.position(place) < end:
-                for record in consumer.poll(1000).get(place, []):
-                    with suppress(DamagedDataError):
-                        newest = reader.add(record.value or b"") or newest
+    topic, releases, newest = Topics(campaign).models, ReleaseReader(), None
+    with Cluster.at(broker).reading(topic) as reader:
+        for value in reader.stored():
+            with suppress(DamagedDataError):
+                newest = releases.add(value) or newest
     if not newest or newest.campaign != campaign_fingerprint(campaign):
         raise FactionwatchError(
-            f"{place.topic} holds no model of this campaign. Run a worker with it, and wait for "
+            f"{topic} holds no model of this campaign. Run a worker with it, and wait for "
             "its first retraining."
         )
     return newest.model(campaign)

@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -38,7 +38,6 @@ def _summaries(campaign: Campaign, broker: str) -> Iterator["Summary"]:
     import time
 
     import msgspec
-    from kafka import TopicPartition
 
     from ...streams.kafka import Cluster
     from ...streams.summary import Summary
@@ -46,13 +45,12 @@ def _summaries(campaign: Campaign, broker: str) -> Iterator["Summary"]:
 
     cluster, topics = Cluster.at(broker), Topics(campaign)
     topics.create(cluster, [topics.scores])
-    place, newest, flagged = TopicPartition(topics.scores, 0), None, False
-    with cluster.explained(), closing(cluster.consumer(auto_offset_reset="earliest")) as consumer:
-        consumer.assign([place])
-        consumer.seek(place, max(consumer.end_offsets([place])[place] - 1, 0))
+    newest, flagged = None, False
+    with cluster.reading(topics.scores) as reader:
+        reader.skip_to_newest()
         click.echo(f"Reading {topics.scores}, which the workers write.", err=True)
         while True:
-            records = consumer.poll(1000).get(place, [])
+            records = reader.poll()
             newest = records[-1] if records else newest
             stale = newest and newest.timestamp / 1000 < time.time() - QUIET_SECONDS
             if newest and (records or (stale and not flagged)):

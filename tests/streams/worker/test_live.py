@@ -85,7 +85,7 @@ def test_a_bad_record_on_any_topic_does_not_stop_the_stream(fleet):
         fleet.topics.models,
         fleet.topics.samples,
     ):
-        fleet.produce([b"rubbish"], topic=topic, partition=0)
+        fleet.produce([b"rubbish"], topic=topic, partition=0, key=b"x")
     huge = json.dumps({"id": "2", "author": "bob", "text": "word " * 150_000}).encode()
     fleet.produce([b"", b"\xff\x00", b"[" * 100_000, huge])
     post = {"id": "1", "author": "ann", "text": "#voteferry"}
