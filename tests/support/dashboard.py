@@ -105,7 +105,7 @@ def made_up_summary(shares):
             seeds=[SeedHealth(f"#vote{n.lower()}", n, 300, 0.012, 0.03, False) for n in shares],
             suggestions={name: terms(name, ["#plant"]) for name in shares},
         ),
-        notes=["These are shares of accounts that post, not of voters."],
+        notes=["Few accounts carry a seed."],
     )
 
 

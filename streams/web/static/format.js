@@ -33,6 +33,9 @@ export const span = (hours) =>
       ? `${+hours.toFixed(1)} h`
       : `${+(hours * 60).toFixed(1)} min`;
 
+export const date = (isoTime, timeZone) =>
+  isoTime ? new Date(isoTime).toLocaleDateString("en-GB", { dateStyle: "medium", timeZone }) : DASH;
+
 export const moment = (time, timeZone) =>
   new Date(time * 1000).toLocaleString("en-GB", {
     day: "numeric",

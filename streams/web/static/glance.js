@@ -1,15 +1,13 @@
 // The first glance: who leads, each share with its interval, and what stands behind them.
 
 import { bar, byId, element, figures, show, swatch, words } from "./dom.js";
-import { ago, count, counted, moment, percent, range, seconds } from "./format.js";
+import { ago, count, counted, date, percent, range } from "./format.js";
 import { isReplay } from "./status.js";
 
 export function showGlance({ summary, factions, colours, now, zone }) {
   const ranked = [...factions].sort(([, a], [, b]) => b.share - a.share);
   const hasShares = ranked[0][1].share !== null;
   const [headline, standfirst] = hasShares ? verdict(summary, ranked) : waiting(summary);
-  const upTo = isReplay(summary) && summary.window && moment(seconds(summary.window.end), zone);
-  show("kicker", "Share of accounts", upTo && ` · up to ${upTo}`);
   show("headline", headline);
   show("standfirst", standfirst);
   document.title = `${byId("headline").textContent} · ${summary.campaign}`;
@@ -31,7 +29,10 @@ export function showGlance({ summary, factions, colours, now, zone }) {
       ["Accounts decided", count(accounts.decided)],
       ["Undecided", count(accounts.undecided)],
       ["Posts", count(posts.counted)],
-      [isReplay(summary) ? "Last post read" : "Newest post", ago(source.last_post, now)],
+      // An archive is as fresh as its posts, however lately it was read.
+      isReplay(summary)
+        ? ["Posts up to", date(summary.window?.end, zone)]
+        : ["Newest post", ago(source.last_post, now)],
     ]),
   );
   show(

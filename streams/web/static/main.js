@@ -75,16 +75,17 @@ function update(changes) {
   render();
 }
 
+function onSummary(summary) {
+  // A replay that has ended repeats its last summary, which must go on ageing.
+  if (summary && summary.time !== state.summary?.time) state.received = Date.now();
+  update({ summary: summary ?? state.summary, lost: false, recovering: !summary });
+}
+
 offerChoices();
 offerToClassify(() => state.colours);
 document.documentElement.dataset.theme = byId("theme").value;
 connect({
-  onSummary: (summary) =>
-    update({
-      lost: false,
-      recovering: !summary,
-      ...(summary && { summary, received: Date.now() }),
-    }),
+  onSummary,
   onSeries: (series) => update({ series }),
   onLost: () => update({ lost: true }),
 });

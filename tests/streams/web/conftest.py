@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from support import lacking
 from support.dashboard import MadeUpMonitor, Server
@@ -45,6 +45,7 @@ def server(start_server, monitor):
 @pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium") or lacking("chromium is not on PATH")
+    expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
             executable_path=chromium, args=["--disable-gpu", "--disable-quic"]

@@ -7,8 +7,6 @@ from factionwatch.models.findings import Findings
 from factionwatch.streams.summary import FactionScore, Gap, iso_time
 from support.dashboard import HOUR, NOW, MadeUpMonitor, withheld
 
-expect.set_options(timeout=20_000)
-
 NAMES = ["Oak", "Elm", "Ash", "Birch", "Willow" * 12, "Yew", "Pine", "Lime"]
 EIGHT = dict(zip(NAMES, [0.24, 0.22, 0.15, 0.12, 0.1, 0.07, 0.06, 0.04], strict=True))
 # Where in the chart's width pixels of one colour lie, from 0 to 1.
@@ -38,7 +36,9 @@ def test_the_first_glance_follows_the_figures(visit, server, monitor):
     expect(page.locator("#shares li").first).to_have_text(
         re.compile("Oak.*56.0%.*1,120 accounts.*54.0% to 58.0%")
     )
-    expect(page.locator("#basis dd")).to_have_text(["2,000", "500", "9,000", "2 s ago"])
+    expect(page.locator("#basis dd")).to_have_text(
+        ["2,000", "500", "9,000", re.compile(r"^\d+ s ago")]
+    )
     expect(page.locator("#health")).to_contain_text("Lag42 records")
     expect(page.locator("#skipped .chip")).to_have_text(["language 120", "bad json 2"])
     expect(page.locator("#status")).to_have_text("Live")

@@ -2,9 +2,11 @@ import asyncio
 import gzip
 import json
 import time
+from collections import Counter
 
 import aiohttp
 import pytest
+from aiohttp import web
 
 from factionwatch.streams.web import push
 from support.dashboard import made_up_series
@@ -93,3 +95,22 @@ def test_stopping_the_server_closes_open_pages(server):
         return page.close_code
 
     assert with_pages(server, 1, scenario) == aiohttp.WSCloseCode.GOING_AWAY
+
+
+def test_a_page_that_stops_reading_holds_up_nothing(server, monitor, monkeypatch):
+    monitor.figures.notes = ["x" * 3_000_000]  # Soon more than the sockets' buffers hold.
+    sent, send_frame = Counter(), web.WebSocketResponse.send_frame
+
+    async def counting(page, *arguments):
+        sent[id(page)] += 1
+        await send_frame(page, *arguments)
+
+    monkeypatch.setattr(web.WebSocketResponse, "send_frame", counting)
+
+    async def scenario(stalled, reading):
+        while len(sent) < 2 or max(sent.values()) < min(sent.values()) + 5:
+            await reading.receive()
+        await asyncio.to_thread(server.stop)
+        return max(sent.values()) - min(sent.values())
+
+    assert with_pages(server, 2, scenario) >= 5
