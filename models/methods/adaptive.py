@@ -5,7 +5,8 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from ..bags import Bags, distinct
+from ..arrays import distinct
+from ..bags import Bags
 from ..campaign import Campaign
 from ..findings import Findings
 from ..keywords import Keywords, learnable
