@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from .arrays import distinct, ranges
 from .terms import Terms, Vocabulary
 
 if TYPE_CHECKING:
@@ -42,8 +43,7 @@ class Bags(Struct, frozen=True):
 
     def take(self, rows: np.ndarray) -> "Bags":
         sizes = self.sizes[rows]
-        shift = np.cumsum(self.sizes)[rows] - np.cumsum(sizes)
-        return Bags(self.terms[np.repeat(shift, sizes) + np.arange(sizes.sum())], sizes)
+        return Bags(self.terms[ranges(np.cumsum(self.sizes)[rows] - sizes, sizes)], sizes)
 
     def keep(self, wanted: NDArray[np.bool_]) -> "Bags":
         """The same posts, with only the entries of `terms` that are wanted."""
@@ -64,11 +64,3 @@ class Bags(Struct, frozen=True):
         starts = np.searchsorted(rows, np.arange(len(self) + 1, dtype=np.int32)).astype(np.int32)
         shape = (len(self), len(vocabulary.terms))
         return csr_array((np.ones(len(columns), np.float32), columns, starts), shape=shape)
-
-
-def distinct(values: np.ndarray) -> np.ndarray:
-    """Like `np.unique`, whose hash table is several times slower than a sort on integers."""
-    values = np.sort(values)
-    first = np.ones(len(values), bool)
-    first[1:] = values[1:] != values[:-1]
-    return values[first]

@@ -7,29 +7,28 @@ import numpy as np
 
 from .bags import Bags
 from .campaign import Campaign
+from .chunks import Chunks
 from .language import RULED, language_code, stemmer, stop_words
 from .memo import Memo
-from .terms import Kind, term, token_kind
+from .terms import Kind, Terms, term, token_kind
 from .tokens import fold, keyword_token, tokenize
 
 MAX_TOKEN_LENGTH = 140
-MAX_REMEMBERED = 1_200_000  # Cache entries, of about 120 bytes each.
+MAX_NAMES = 300_000
 
 # Further terms for each text, of kind EXTRA, from a method that needs more than words.
 ExtraTerms = Callable[[Sequence[str]], Bags]
 
 
 class Featurizer:
-    """Most of a stream is chunks seen before, so each run of non-spaces is worked out once."""
-
     def __init__(self, campaign: Campaign, extra_terms: ExtraTerms | None = None) -> None:
         self.names: dict[int, str] = {}  # What recent terms stand for. Never stored as a whole.
         self._extra_terms = extra_terms
         self._languages = [language_code(tag) for tag in campaign.languages]
         self._named = named_stop_words(campaign)
-        self._chunks = {language: _Chunks(self._token_terms, language) for language in RULED}
-        self._readers = Memo(self._chunk_reader)
-        self._reposts = Memo(self._repost_term)
+        self._keywords = named_tokens(campaign)
+        self._rules = Memo(self._rules_for)
+        self._forget()
 
     def bags(
         self,
@@ -38,77 +37,63 @@ class Featurizer:
         sources: Sequence[str] | None = None,
     ) -> Bags:
         """`languages` are the posts' codes and `sources` the accounts reposted. Both allow ""."""
-        self._forget_if_full()
-        blank = [""] * len(texts)
-        readers, reposts, join = self._readers, self._reposts, b"".join
-        packed = [
-            join(map(readers[language], text.split()))
-            + reposts[source or (text[4:40].partition(":")[0] if text[:4] == "RT @" else "")]
-            for text, language, source in zip(
-                texts, languages or blank, sources or blank, strict=True
-            )
-        ]
-        sizes = np.fromiter(map(len, packed), np.intp, len(packed)) // 4
-        rows, terms = np.repeat(np.arange(len(packed)), sizes), np.frombuffer(join(packed), "<u4")
+        if len(self.names) > MAX_NAMES or self._chunks.size > 20 * MAX_NAMES:
+            self._forget()
+        count, blank = len(texts), [""] * len(texts)
+        rules = np.fromiter(map(self._rules.__getitem__, languages or blank), np.intp, count)
+        parts = [self._chunks.terms(texts, rules), self._reposted(texts, sources or blank)]
         if self._extra_terms:
             extra = self._extra_terms(texts)
-            rows, terms = np.concatenate([rows, extra.rows()]), np.concatenate([terms, extra.terms])
-        return Bags.from_pairs(rows, terms, len(packed))
+            parts.append((extra.rows(), extra.terms))
+        rows, terms = map(np.concatenate, zip(*parts, strict=True))
+        return Bags.from_pairs(rows, terms, count)
 
-    def _forget_if_full(self) -> None:
-        caches = [self.names, self._reposts, *self._chunks.values()]
-        if sum(map(len, caches)) > MAX_REMEMBERED:
-            for cache in caches:
-                cache.clear()
+    def _forget(self) -> None:
+        """Endless new words must not fill the memory."""
+        self.names.clear()
+        self._chunks = Chunks(self._chunk_terms)
+        self._tokens = [Memo(partial(self._token_terms, language)) for language in RULED]
+        self._reposts = Memo(self._repost_term)
 
-    def _chunk_reader(self, language: str) -> Callable[[str], bytes]:
+    def _rules_for(self, language: str) -> int:
         if self._languages and language not in self._languages:
             language = self._languages[0]
-        return self._chunks.get(language, self._chunks[""]).__getitem__
+        return RULED.index(language if language in RULED else "")
 
-    def _token_terms(self, language: str, token: str) -> bytes:
-        if len(token) > MAX_TOKEN_LENGTH:
-            return b""
+    def _chunk_terms(self, chunk: str, rules: int) -> list[int]:
+        known = self._tokens[rules]
+        return [
+            t for token in tokenize(chunk) if len(token) <= MAX_TOKEN_LENGTH for t in known[token]
+        ]
+
+    def _token_terms(self, language: str, token: str) -> tuple[int, ...]:
         kind = token_kind(token)
         if kind is not Kind.WORD:
-            return self._pack(kind, token, token)
+            return (self._term(kind, token, token),)
         if token in stop_words(language):
-            return self._pack(kind, token, token) if token in self._named else b""
+            return (term(kind, token),) if token in self._named else ()
         stem = "not" if token.endswith("n't") else stemmer(language)(token)
-        return self._pack(kind, token, token) + self._pack(Kind.STEM, stem, token)
+        written = self._term(kind, token, token) if token in self._keywords else term(kind, token)
+        return written, self._term(Kind.STEM, stem, token)
 
-    def _repost_term(self, handle: str) -> bytes:
+    def _reposted(self, texts: Sequence[str], sources: Sequence[str]) -> tuple[np.ndarray, Terms]:
+        terms = {
+            row: self._reposts[source or text[4:40].partition(":")[0]]
+            for row, (text, source) in enumerate(zip(texts, sources, strict=True))
+            if source or text.startswith("RT @")
+        }
+        return np.fromiter(terms, np.intp), np.fromiter(terms.values(), np.uint32)
+
+    def _repost_term(self, handle: str) -> int:
         token = "@" + fold(handle).removeprefix("@")
-        return self._pack(Kind.REPOST, token, f"RT {token}") if handle else b""
+        return self._term(Kind.REPOST, token, f"RT {token}")
 
-    def _pack(self, kind: Kind, token: str, name: str) -> bytes:
+    def _term(self, kind: Kind, token: str, name: str) -> int:
         value = term(kind, token)
         # A stem is shown as the shortest word that has it.
         known = self.names.get(value, name)
         self.names[value] = name if (len(name), name) < (len(known), known) else known
-        return value.to_bytes(4, "little")
-
-
-class _Chunks(dict[str, bytes]):
-    """The packed terms of each chunk of one language."""
-
-    def __init__(self, token_terms: Callable[[str, str], bytes], language: str) -> None:
-        self._token_terms = partial(token_terms, language)
-
-    def __missing__(self, chunk: str) -> bytes:
-        if chunk.startswith("https://"):
-            return b""  # Nearly every link is new, and would only crowd the cache.
-        terms = b"".join(map(self._token, tokenize(chunk)))
-        if len(chunk) <= MAX_TOKEN_LENGTH:
-            self[chunk] = terms
-        return terms
-
-    def _token(self, token: str) -> bytes:
-        # The space keeps a folded token apart from a chunk with the same letters.
-        terms = self.get(key := " " + token[: MAX_TOKEN_LENGTH + 1])
-        if terms is None:
-            terms = self[key] = self._token_terms(token)
-        return terms
+        return value
 
 
 def named_tokens(campaign: Campaign) -> set[str]:

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..models.arrays import Indices
 from ..models.methods.base import UNDECIDED
 from .board import Board
 from .events import Event, Skip
 from .pseudonyms import Pseudonyms
 from .state.partition import Partition
-from .state.rows import Indices, RowKind
+from .state.rows import RowKind
 
 
 class AccountRow(NamedTuple):

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from ...models.arrays import Indices
+from ...models.slots import ABSENT
 from .holdings import Holdings
 from .ledger import Entry, Ledger, Span
-from .rows import ROW, Indices, RowKind, best_of_each
-from .slots import ABSENT
+from .rows import ROW, RowKind, best_of_each
 
 
 class Eraser:

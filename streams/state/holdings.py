@@ -5,19 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ...models.bags import distinct
-from .rows import (
-    CONTENT,
-    ROW,
-    Indices,
-    RowKind,
-    best_of_each,
-    effective_times,
-    grown,
-    join_rows,
-    places_in_runs,
-)
-from .slots import ABSENT, Slots
+from ...models.arrays import Indices, distinct, grown, places_in_runs
+from ...models.slots import ABSENT, Slots
+from .rows import CONTENT, ROW, RowKind, best_of_each, effective_times, join_rows
 
 ACCOUNT_CAP = 10_000  # Posts and deletes together.
 CLOCK_TOLERANCE = 3600  # A post dated this long after its arrival is taken as misdated.

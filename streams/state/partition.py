@@ -8,6 +8,7 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
+from ...models.arrays import Indices
 from ...models.bags import Bags
 from ...models.campaign import Campaign
 from ...models.featurizer import Featurizer
@@ -20,7 +21,7 @@ from .erasure import Eraser, trimmed
 from .holdings import Holdings, Merged
 from .ledger import Entry, Ledger, Store
 from .progress import advance
-from .rows import Indices, RowKind
+from .rows import RowKind
 from .sampling import Strata
 from .scoring import Scoring
 from .survey import survey

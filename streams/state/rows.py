@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-Indices = NDArray[np.intp]
+from ...models.arrays import Indices, run_starts
 
 
 class RowKind(IntEnum):
@@ -63,29 +63,3 @@ def effective_times(rows: np.ndarray) -> NDArray[np.float64]:
 def join_rows(parts: list[np.ndarray]) -> np.ndarray:
     # Concatenating records field by field is ten times slower than joining their bytes.
     return np.frombuffer(bytearray().join(part.tobytes() for part in parts), ROW)
-
-
-def run_starts(values: np.ndarray) -> Indices:
-    """Where each run of equal values begins."""
-    first = np.ones(len(values), bool)
-    first[1:] = values[1:] != values[:-1]
-    return np.flatnonzero(first)
-
-
-def run_heads(values: np.ndarray) -> Indices:
-    """For each value, where its run begins."""
-    starts = run_starts(values)
-    return np.repeat(starts, np.diff(starts, append=len(values)))
-
-
-def places_in_runs(values: np.ndarray) -> Indices:
-    return np.arange(len(values)) - run_heads(values)
-
-
-def grown(array: np.ndarray, size: int) -> np.ndarray:
-    """The array with room for `size` rows. Rows not yet written take no memory."""
-    if size <= len(array):
-        return array
-    larger = np.zeros((2 * size, *array.shape[1:]), array.dtype)
-    larger[: len(array)] = array
-    return larger

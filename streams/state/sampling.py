@@ -9,12 +9,13 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...models.bags import Bags, distinct
+from ...models.arrays import Indices, distinct, places_in_runs, run_starts
+from ...models.bags import Bags
 from ...models.methods.base import Floats
 from ...models.sample import Sample
 from ..reports import SamplePart
 from .holdings import Holdings
-from .rows import Indices, join_rows, places_in_runs, run_starts
+from .rows import join_rows
 from .tallies import Tallies
 
 SAMPLE_POSTS = 150_000

@@ -4,10 +4,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from ...models.arrays import Indices
 from ...models.bags import Bags
 from ...models.methods.base import Floats, Model
 from .holdings import Holdings
-from .rows import Indices
 from .tallies import Tallies
 
 

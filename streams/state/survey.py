@@ -5,11 +5,12 @@ from collections.abc import Generator
 import numpy as np
 from numpy.typing import NDArray
 
+from ...models.arrays import Indices, run_heads, run_starts
 from ...models.campaign import Campaign
 from ...models.methods.base import Floats, Model
 from ...models.regions import NOWHERE
 from .holdings import Holdings
-from .rows import Indices, effective_times, run_heads, run_starts
+from .rows import effective_times
 from .scoring import Scoring
 from .tallies import CHUNK, without_dust
 

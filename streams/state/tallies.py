@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ...models.arrays import Indices, grown, run_starts
 from ...models.methods.base import Floats
 from .holdings import Holdings
-from .rows import Indices, grown, run_starts
 
 CHUNK = 30_000  # Rows worked on at once, which bounds both memory and pauses.
 DUST = 1e-6

@@ -11,7 +11,7 @@ from factionwatch.models.campaign_file import parse_campaign
 from factionwatch.models.featurizer import Featurizer
 from factionwatch.models.keywords import Keywords, learnable
 from factionwatch.models.language import RULED, language_code
-from factionwatch.models.terms import Vocabulary
+from factionwatch.models.terms import Kind, Vocabulary, kinds, term, token_kind
 from factionwatch.models.tokens import fold, tokenize
 from support import TREES
 
@@ -81,13 +81,24 @@ def test_a_batch_gives_what_each_text_gives_alone(texts, language):
         assert together.take(np.array([index])).terms.tolist() == sorted(set(alone.tolist()))
 
 
+@given(st.lists(st.text("aWt1#@.:(')_é \xa0\n", max_size=50) | st.just("https://a.b"), max_size=6))
+def test_the_quick_paths_find_what_the_full_pattern_does(pieces):
+    text = "".join(pieces)
+    stage = Featurizer(parse_campaign(TREES.replace('["en"]', '["xx"]')))
+    tokens = tokenize(f" {text} ")
+    assert [token for chunk in text.split() for token in tokenize(chunk)] == tokens
+    expected = {term(token_kind(token), token) for token in tokens if len(token) <= 140}
+    terms = stage.bags([text]).terms
+    assert set(terms[kinds(terms) != Kind.STEM].tolist()) == expected
+
+
 @given(st.text())
 def test_folding_twice_changes_nothing(text):
     assert fold(fold(text)) == fold(text)
 
 
 def test_endless_new_words_take_bounded_memory(monkeypatch):
-    monkeypatch.setattr(featurizer, "MAX_REMEMBERED", 1000)
+    monkeypatch.setattr(featurizer, "MAX_NAMES", 1000)
     stage = Featurizer(parse_campaign(TREES))
     first = stage.bags(["#voteoak votes"]).terms
     for batch in range(50):

@@ -13,6 +13,7 @@ from xxhash import xxh32_intdigest
 from factionwatch.models import codec
 from factionwatch.models.campaign_file import parse_campaign
 from factionwatch.models.featurizer import Featurizer
+from factionwatch.models.slots import Slots
 from factionwatch.streams.engine import finish
 from factionwatch.streams.events import Event, Skip
 from factionwatch.streams.packs import Batch, Packer
@@ -22,7 +23,6 @@ from factionwatch.streams.state import holdings
 from factionwatch.streams.state.ledger import Entry
 from factionwatch.streams.state.partition import Partition
 from factionwatch.streams.state.rows import RowKind
-from factionwatch.streams.state.slots import Slots
 from support import TREES
 
 CAMPAIGN = parse_campaign('method = "hashtags"\npartitions = 1' + TREES)

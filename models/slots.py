@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .rows import Indices
+from .arrays import Indices
 
 ABSENT = -1
 Keys = NDArray[np.uint64]
