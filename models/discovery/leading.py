@@ -1,0 +1,84 @@
+"""The terms that speak most for each faction, and the hashtags that could become seeds."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import distinct
+from ..campaign import Campaign
+from ..featurizer import named_tokens
+from ..findings import LeadingTerm
+from ..keywords import keyword_term, learnable
+from ..methods.base import UNDECIDED, Floats
+from ..methods.polarization import wilson_interval
+from ..sample import Sample
+from ..terms import Kind, Vocabulary, kinds
+
+SHOWN = 15
+SUGGESTED = 8
+MIN_USERS = 10  # Decided ones. A lean among fewer would come near to naming their factions.
+LEADS = 0.55  # What a term's lean must clearly exceed, if factions were of equal size.
+FIT_TO_SEED = 0.8
+
+
+class Usage:
+    """Who uses the terms that have a readable name. Each account counts once for a term."""
+
+    def __init__(self, campaign: Campaign, sample: Sample, faction: NDArray[np.intp]) -> None:
+        self._campaign, self._names = campaign, sample.names
+        terms = np.array(sorted(sample.names), np.uint32)
+        self._terms = terms = terms[learnable(campaign, terms)]
+        factions = len(campaign.factions)
+        posts, columns = sample.bags.find(Vocabulary(terms))
+        decided = faction[sample.account[posts]] != UNDECIDED
+        posts, columns = posts[decided], columns[decided]
+
+        accounts, column = _distinct_pairs(sample.account[posts], columns)
+        cells = faction[accounts] * len(terms) + column
+        users = np.bincount(cells, sample.weight[accounts], factions * len(terms))
+        self._users = users.reshape(factions, len(terms))
+        witnesses = np.bincount(column, minlength=len(terms))
+
+        # A thousand copies of one text are weaker evidence than a thousand texts.
+        text = np.bincount(posts, terms[columns], len(sample.bags)).astype(np.uint64)
+        texts = np.bincount(_distinct_pairs(text[posts], columns)[1], minlength=len(terms))
+        self._breadth = np.sqrt(witnesses * np.minimum(texts, witnesses)).clip(1)
+
+        sizes = np.bincount(faction + 1, sample.weight, factions + 1)[1:, None]
+        rates = self._users / sizes.clip(1)
+        # Against the one faction that uses the term most among the rest.
+        ordered = np.sort(rates, axis=0)
+        self._lean = rates / (ordered[-1] + ordered[-2]).clip(1e-12) * (witnesses >= MIN_USERS)
+        self._least = wilson_interval(self._lean, witnesses.clip(1))[0]
+
+    def leading_terms(self) -> dict[str, list[LeadingTerm]]:
+        return self._best(self._least > LEADS, SHOWN)
+
+    def suggestions(self) -> dict[str, list[LeadingTerm]]:
+        named = [keyword_term(token) for token in named_tokens(self._campaign)]
+        new = (kinds(self._terms) == Kind.HASHTAG) & ~np.isin(self._terms, named)
+        return self._best(new & (self._least > FIT_TO_SEED), SUGGESTED)
+
+    def _best(self, eligible: NDArray[np.bool_], count: int) -> dict[str, list[LeadingTerm]]:
+        scores = wilson_interval(self._lean, self._breadth)[0]
+        return {
+            name: self._listed(number, np.flatnonzero(eligible[number]), scores[number], count)
+            for number, name in enumerate(self._campaign.factions)
+        }
+
+    def _listed(
+        self, faction: int, columns: np.ndarray, scores: Floats, count: int
+    ) -> list[LeadingTerm]:
+        listed: dict[str, LeadingTerm] = {}
+        for column in columns[np.argsort(-scores[columns], kind="stable")]:
+            name, users = self._names[int(self._terms[column])], self._users[:, column]
+            lean = float(users[faction] / users.sum())
+            # A repost also mentions its source, and a named word has its stem too.
+            listed.setdefault(name.removeprefix("RT "), LeadingTerm(name, round(users.sum()), lean))
+            if len(listed) == count:
+                break
+        return list(listed.values())
+
+
+def _distinct_pairs(owners: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    pairs = distinct(owners.astype(np.int64) << 32 | columns)
+    return pairs >> 32, pairs & 0xFFFFFFFF
