@@ -51,7 +51,7 @@ class CountClassifier(ClassifierMixin, BaseEstimator, ABC):
     ) -> Scorer: ...
 
     def _unseen_scores(
-        self, counts: Any, labels: np.ndarray, groups: np.ndarray
+        self, counts: Any, labels: np.ndarray, groups: np.ndarray, enough: float = np.inf
     ) -> tuple[Floats, np.ndarray]:
         """Scores and labels of training posts, each from a model that did not learn from it."""
         scores, truth = [np.empty((0, len(self.classes_)))], [labels[:0]]
@@ -59,6 +59,8 @@ class CountClassifier(ClassifierMixin, BaseEstimator, ABC):
             scorer = self._learn(counts[~back], labels[~back], groups[~back])
             scores.append(scorer.scores(counts[back]))
             truth.append(labels[back])
+            if sum(map(len, truth)) >= enough:
+                break
         return np.concatenate(scores), np.concatenate(truth)
 
     def __sklearn_tags__(self) -> Any:

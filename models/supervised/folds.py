@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 FOLDS = 5
-ENOUGH_HELD_BACK = 10_000  # Posts. Further folds would only repeat the same calibration.
 
 
 def number_groups(keys: Sequence[str], seed: int = 0) -> NDArray[np.intp]:
@@ -38,10 +37,9 @@ def calibration_folds(groups: np.ndarray, labels: np.ndarray) -> Iterator[NDArra
     owner = group_labels(groups, labels)
     fold = np.empty(len(owner), np.intp)
     fold[np.argsort(owner, kind="stable")] = np.arange(len(owner)) % FOLDS
-    sizes, total = np.bincount(labels), 0
+    sizes = np.bincount(labels)
     for number in range(FOLDS):
         back = fold[groups] == number
         back &= (np.bincount(labels[back], minlength=len(sizes)) < sizes)[labels]
-        if back.any() and total < ENOUGH_HELD_BACK:
-            total += back.sum()
+        if back.any():
             yield back

@@ -18,6 +18,7 @@ SMOOTHING = 0.3
 PIECE_WEIGHT = 0.3
 NAIVE_BAYES_WEIGHT = 0.3  # Of plain Naive Bayes in the final score. It helps on unseen authors.
 MAX_STEPS = 40
+ENOUGH_TO_CALIBRATE = 1500  # Posts, for a single number.
 
 
 class NbLogistic(CountClassifier):
@@ -61,7 +62,7 @@ class NbLogistic(CountClassifier):
         self, scorer: Scorer, counts: Any, labels: np.ndarray, groups: np.ndarray
     ) -> Scorer:
         """One temperature for all classes. The penalty keeps it near 1 on a handful of posts."""
-        scores, truth = self._unseen_scores(counts, labels, groups)
+        scores, truth = self._unseen_scores(counts, labels, groups, ENOUGH_TO_CALIBRATE)
         best: Any = minimize_scalar(
             lambda t: _log_loss(t * scores, truth) + (t - 1) ** 2,
             bounds=(0.01, 4),
@@ -123,7 +124,7 @@ def _minimise(
 
     start = np.zeros(size)
     options = {
-        "gtol": max(1e-3 * np.linalg.norm(loss(start)[1]), 1e-6),
+        "gtol": max(1e-2 * np.linalg.norm(loss(start)[1]), 1e-6),
         "initial_trust_radius": 100,
         "maxiter": MAX_STEPS,
     }

@@ -22,9 +22,8 @@ from . import input_options, options
 @click.option(
     "--days",
     type=click.IntRange(0),
-    default=10,
-    show_default=True,
-    help="The most days on which to say what the monitor would have said. Each is a retraining.",
+    help="The most days on which to say what the monitor would have said. Each is a retraining."
+    "  [default: 10, or 3 under iom-nn]",
 )
 @options.as_json
 @click.option("--report", type=options.OUTPUT_FILE, help="Write one self-contained HTML page.")
@@ -34,7 +33,7 @@ def command(
     campaign: Campaign,
     asked: tuple[MethodName, ...],
     label: str | None,
-    days: int,
+    days: int | None,
     as_json: bool,
     report: Path | None,
     reading: dict[str, Any],

@@ -64,7 +64,7 @@ def evaluate(
     campaign: Campaign,
     batches: Iterable[list[Event | Skip]],
     methods: Sequence[MethodName],
-    most_days: int,
+    most_days: int | None,
     source: Provenance,
     say: Callable[[str], None],
 ) -> Evaluation:
@@ -75,6 +75,8 @@ def evaluate(
         events += [item for item in batch if isinstance(item, Event)]
         if skips := [item for item in batch if isinstance(item, Skip)]:
             engine.add(skips)
+    if most_days is None:
+        most_days = 3 if first.method == "iom-nn" else 10  # Its networks take much longer to train.
     timeline, days = Timeline(events, most_days), []
     for day in timeline.play(engine):
         say(f"Replayed up to {day.date}")
