@@ -72,10 +72,10 @@ class Campaign(Struct, frozen=True, kw_only=True):
     ignore: Keywords = ()
     method: MethodName = "accounts"
     model: Annotated[str, Meta(description="the path of a file saved by `train`")] | None = None
-    retrain_seconds: Period = 30
-    window_hours: Period = 24
-    expire_days: Period = 180
-    silent_seconds: Period = 300
+    retrain_seconds: Period = 30.0
+    window_hours: Period = 24.0
+    expire_days: Period = 180.0
+    silent_seconds: Period = 300.0
     partitions: Few = 6
     iom_nn: IomNnSettings = field(name="iom-nn", default_factory=IomNnSettings)
     regions: dict[str, Region] = {}

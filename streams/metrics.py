@@ -7,7 +7,7 @@ worker's own, so sum them.
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from prometheus_client import CollectorRegistry, Counter, ProcessCollector
+from prometheus_client import CollectorRegistry, Counter, ProcessCollector, disable_created_metrics
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
@@ -31,6 +31,7 @@ class Counters:
 
 
 def registry_of(monitor: Monitor) -> CollectorRegistry:
+    disable_created_metrics()
     registry = CollectorRegistry()
     registry.register(_SummaryCollector(monitor))
     ProcessCollector(namespace="factionwatch", registry=registry)

@@ -10,6 +10,7 @@ from xxhash import xxh3_64_intdigest
 
 from ..models import codec
 from ..models.campaign import Campaign
+from ..models.discovery import discover
 from ..models.findings import Findings
 from ..models.methods import method_of
 from ..models.methods.base import Model
@@ -53,7 +54,8 @@ def train(
 ) -> Release:
     """`previous` may be another campaign's. It lends its version and names, never its weights."""
     sample = assemble(parts, request.thresholds, _shortest(previous.names, names))
-    learned, findings = method_of(campaign).train(campaign, sample)
+    method = method_of(campaign)
+    learned, findings = method.train(campaign, sample)
     now, seeds = time.time(), _seeds_fingerprint(campaign)
     changes = previous.seeds_changed + [now] * (seeds != previous.seeds)
     return Release(
@@ -65,7 +67,7 @@ def train(
         digest=request.digest,
         trained=now,
         learned=codec.encode(learned),
-        findings=findings,
+        findings=discover(campaign, sample, method.build(campaign, learned), findings),
         names=sample.names,
     )
 

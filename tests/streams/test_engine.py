@@ -7,6 +7,7 @@ import pytest
 from factionwatch.models.campaign_file import load_campaign, parse_campaign
 from factionwatch.streams.engine import Engine
 from factionwatch.streams.events import Event
+from factionwatch.streams.release import campaign_fingerprint
 from factionwatch.streams.state import sampling, survey
 from factionwatch.tools.demo.simulation import CAMPAIGN_FILE, Simulation
 from support import TREES
@@ -125,3 +126,9 @@ def test_a_growing_outage_is_one_gap():
     gaps = [Event(kind="gap", text="silent", time=START, until=START + n) for n in (60, 120)]
     (gap,) = settled(HASHTAGS, gaps).summary().source.gaps
     assert (gap.start, gap.end) == ("2023-11-14T22:13:20Z", "2023-11-14T22:15:20Z")
+
+
+def test_a_default_written_out_is_the_same_campaign():
+    written = parse_campaign('method = "hashtags"\nwindow_hours = 24' + TREES)
+    assert campaign_fingerprint(written) == campaign_fingerprint(HASHTAGS)
+    assert campaign_fingerprint(written) != campaign_fingerprint(written.with_method("iom-nn"))
