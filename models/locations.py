@@ -1,6 +1,7 @@
 """Reads a profile's free-text location as the places that it may mean."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from math import inf
 
 import regex
@@ -10,7 +11,7 @@ from .gazetteer import Meanings, holds, plain
 LONGEST_NAME = 5  # Words.
 WELL_KNOWN = 25_000  # A smaller town's name alone is more often a word or a joke: Hell, Earth.
 
-_ALTERNATIVES = regex.compile(r"[/|;&+•→>\n\p{So}]|\b(?:and|via|to)\b")
+_ALTERNATIVES = regex.compile(r"[/|;&+•→>\n\p{So}]|\s(?:and|or|via|to)\s")
 _PARTS = regex.compile(r"[,()，、]|\s[-–]\s")
 _FILLERS = regex.compile(
     r"(north|south)?(east|west)?(ern)?|central|upstate|downtown|greater|metro|area|rural|near"
@@ -24,26 +25,26 @@ Lookup = Callable[[str, bool], Meanings]
 
 def read_location(location: str, lookup: Lookup) -> list[Meanings]:
     """The meanings of each place named: "Denver / NYC" has two."""
-    return [found for text in _ALTERNATIVES.split(location) if (found := _one_place(text, lookup))]
+    texts = _ALTERNATIVES.split(location)
+    return [meanings for text in texts for meanings in _places(text, lookup) if meanings]
 
 
-def _one_place(text: str, lookup: Lookup) -> Meanings:
+def _places(text: str, lookup: Lookup) -> list[Meanings]:
+    """Reads from the right, where the larger place usually stands, and narrows it down."""
     parts = [_names(part, lookup) for part in _PARTS.split(text) if plain(part)]
     names = [name for part in parts for name in part or ()]
-    if not names:
-        return {}
-    if len(names) == 1:
-        return _alone(names[0], text, lookup, qualified=parts[-1] is None)
-    meanings = lookup(names[-1], True)
-    for name in reversed(names[:-1]):
+    if len(names) < 2:
+        return [_alone(name, text, lookup, qualified=parts[-1] is None) for name in names]
+    places = [lookup(names[-1], True)]
+    for name, after in reversed(list(pairwise(names))):
         before = lookup(name, False) or lookup(name, True)
-        if agreed := _within(before, meanings) | _within(meanings, before):
-            meanings = agreed
-        elif _two_places(before, meanings):
-            return {(): 1}  # In no region.
+        if agreed := _within(before, places[-1]) | _within(places[-1], before):
+            places[-1] = agreed
+        elif _two_places(before, places[-1]):
+            places.append(before)
         else:  # A village that the gazetteer knows only elsewhere.
-            meanings = _alone(names[-1], text, lookup, qualified=False)
-    return meanings
+            places[-1] = _alone(after, text, lookup, qualified=False)
+    return places
 
 
 def _alone(name: str, text: str, lookup: Lookup, qualified: bool) -> Meanings:
@@ -71,7 +72,7 @@ def _within(inner: Meanings, outer: Meanings) -> Meanings:
     return {
         place: people
         for place, people in inner.items()
-        if any(holds(other, place) for other in outer) or (countries and place[0] == "")
+        if any(holds(other, place) for other in outer) or (countries and place[:1] == ("",))
     }
 
 

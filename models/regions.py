@@ -1,20 +1,43 @@
 """Places an account in one of the campaign's regions by its profile location."""
 
 from collections import Counter
+from functools import cached_property
 from math import inf
 
 from .campaign import Campaign
 from .gazetteer import Meanings, Place, gazetteer, holds, plain
 from .language import language_code
 from .locations import WELL_KNOWN, read_location
+from .tokens import fold
 
 NOWHERE = -1
 MAX_LOCATION = 200
 HOME_WEIGHT = 5  # People who post about a campaign tend to live in its country.
-SURE = 0.85  # Of the people living in places of that name, the part that must be in one region.
+SURE = 0.85  # Of the weight of all the places of that name, the part needed in one region.
 
 
 class Locator:
+    """The gazetteer takes a second to load, so it waits for a location that needs it."""
+
+    def __init__(self, campaign: Campaign) -> None:
+        self._campaign = campaign
+        self._exact = {fold(name).strip(): index for index, name in enumerate(campaign.regions)}
+
+    def place(self, location: str) -> int:
+        """The region's position in the campaign, or NOWHERE."""
+        if not self._exact or not location.strip() or len(location) > MAX_LOCATION:
+            return NOWHERE
+        exact = self._exact.get(fold(location).strip())
+        return self.atlas.place(location) if exact is None else exact
+
+    @cached_property
+    def atlas(self) -> "Atlas":
+        return Atlas(self._campaign)
+
+
+class Atlas:
+    """The campaign's regions as places in the gazetteer."""
+
     def __init__(self, campaign: Campaign) -> None:
         self._known = gazetteer(tuple(filter(None, map(language_code, campaign.languages))))
         self.unknown: list[int] = []  # Regions that nothing but their own name can place in.
@@ -24,14 +47,8 @@ class Locator:
         self._home = self._home_country(campaign)
         for index, (name, region) in enumerate(campaign.regions.items()):
             self._define(index, plain(name), list(map(plain, region.places)))
-        self._exact = {name.strip(): index for index, name in enumerate(campaign.regions)}
 
     def place(self, location: str) -> int:
-        """The region's position in the campaign, or NOWHERE."""
-        if (exact := self._exact.get(location.strip())) is not None:
-            return exact
-        if len(location) > MAX_LOCATION:
-            return NOWHERE
         if own := self._own.get(plain(location)):
             return self._likely_region(own)
         found = set(map(self._likely_region, read_location(location, self._lookup)))
@@ -54,7 +71,8 @@ class Locator:
         return next((r for r in weights if weights[r] >= SURE * sum(weights.values())), NOWHERE)
 
     def _weight(self, meanings: Meanings, place: Place) -> float:
-        return meanings[place] * (HOME_WEIGHT if place[:1] == (self._home,) else 1)
+        """People in a smaller namesake tend to add their state, so size counts for extra."""
+        return (meanings[place] * (HOME_WEIGHT if place[0] == self._home else 1)) ** 1.5
 
     def _best(self, name: str, within: Place = ()) -> Place | None:
         """The likeliest place of that name. With no area to look in, it must be well known."""

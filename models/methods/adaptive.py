@@ -62,9 +62,7 @@ def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Findings]:
         attacks = negative[:, index]
         if not attacks.any():
             attacks = np.delete(positive, index, axis=1).any(axis=1)
-            warnings.append(
-                f"No post has an `against` keyword of {name}, so its rivals' seeds stand in."
-            )
+            warnings.append(f"No post has a keyword against {name}, so its rivals' seeds stand in.")
         praise, praised = usage(positive[:, index] & ~attacks)
         blame, blamed = usage(attacks & ~positive[:, index])
         polarity[praised & (praise >= CONTRAST * blame), index] = 1

@@ -73,7 +73,7 @@ class Opinions(Volume):
 
 def mention_warnings(campaign: Campaign) -> list[str]:
     return [
-        f"{name} has no `mentions`, so only its name finds the posts about it."
+        f"{name} lists no mentions, so only its name finds the posts about it."
         for name, faction in campaign.factions.items()
         if not faction.mentions
     ]

@@ -54,7 +54,8 @@ class CountClassifier(ClassifierMixin, BaseEstimator, ABC):
         self, counts: Any, labels: np.ndarray, groups: np.ndarray, enough: float = np.inf
     ) -> tuple[Floats, np.ndarray]:
         """Scores and labels of training posts, each from a model that did not learn from it."""
-        scores, truth = [np.empty((0, len(self.classes_)))], [labels[:0]]
+        scores: list[Floats] = [np.empty((0, len(self.classes_)))]
+        truth = [labels[:0]]
         for back in calibration_folds(groups, labels):
             scorer = self._learn(counts[~back], labels[~back], groups[~back])
             scores.append(scorer.scores(counts[back]))

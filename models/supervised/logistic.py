@@ -116,7 +116,7 @@ def _minimise(
     def loss(theta: Floats) -> tuple[float, Floats]:
         scores, p = fitted(theta)
         value = _log_loss(scores, labels) + theta @ theta / (2 * C)
-        return value, backward((p - truth)[:, free]) + theta / C
+        return float(value), backward((p - truth)[:, free]) + theta / C
 
     def curvature(theta: Floats, direction: Floats) -> Floats:
         p, change = fitted(theta)[1][:, free], forward(direction)

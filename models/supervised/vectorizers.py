@@ -90,10 +90,10 @@ class PaperVectorizer(Vectorizer):
         uses = (posts[at] * (terms[at] == variants)).sum(axis=1)
         members = defaultdict(list)
         for row in np.argsort(-uses, kind="stable").tolist():
-            if name := concept(tokens[single[row]]):
+            if name := concept(tokens[int(single[row])]):
                 members[name].append(row)
         kept = sorted(members.values(), key=lambda rows: -uses[rows].sum())[: self.max_terms]
-        self.names_ = {column: tokens[single[rows[0]]] for column, rows in enumerate(kept)}
+        self.names_ = {column: tokens[int(single[rows[0]])] for column, rows in enumerate(kept)}
         columns = np.repeat(np.arange(len(kept)), [len(rows) * MAX_COUNT for rows in kept])
         chosen = variants[[row for rows in kept for row in rows]]
         self.terms_, first = np.unique(chosen, return_index=True)

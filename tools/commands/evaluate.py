@@ -18,7 +18,13 @@ from . import input_options, options
     multiple=True,
     help="Compare only these. May be repeated.",
 )
-@click.option("--label", metavar="COLUMN", help="Holds each post's true faction.  [default: label]")
+@click.option(
+    "--label",
+    default="label",
+    show_default=True,
+    metavar="COLUMN",
+    help="Holds each post's true faction, if any.",
+)
 @click.option(
     "--days",
     type=click.IntRange(0),
@@ -32,7 +38,7 @@ def command(
     files: tuple[str, ...],
     campaign: Campaign,
     asked: tuple[MethodName, ...],
-    label: str | None,
+    label: str,
     days: int | None,
     as_json: bool,
     report: Path | None,
@@ -41,13 +47,14 @@ def command(
     """Run every method on one archive, against results, polls and labels, by region and by day."""
     from ..archives import read_archives
     from ..evaluation.comparison import chosen_methods, evaluate
+    from ..evaluation.labelled import label_column
     from ..evaluation.provenance import provenance
     from ..reports.document import publish
     from ..reports.evaluation import evaluation_document
 
     options.refuse_overwriting(files, [report])
     methods = chosen_methods(campaign, asked)
-    reading["columns"] |= {"label": label} if label else {}
+    reading["columns"] = label_column(label) | reading["columns"]
     batches, say = read_archives(files, **reading), partial(click.echo, err=True)
     result = evaluate(campaign, batches, methods, days, provenance(files, campaign), say)
     publish(evaluation_document(campaign, result), result if as_json else None, report)

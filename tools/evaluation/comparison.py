@@ -12,7 +12,7 @@ from ...models.campaign_file import campaign_warnings
 from ...models.featurizer import Featurizer
 from ...models.methods import extra_terms_of
 from ...models.methods.supervised import campaign_model
-from ...models.regions import Locator
+from ...models.regions import Atlas
 from ...streams.engine import Engine
 from ...streams.events import Event, Skip
 from ...streams.summary import AccountCounts, FactionScore, Group, PostCounts, Summary
@@ -53,8 +53,11 @@ class Evaluation(Struct, kw_only=True):
 
 def chosen_methods(campaign: Campaign, asked: Sequence[MethodName]) -> list[MethodName]:
     """The campaign's own method comes first, as the days are replayed under the first."""
-    usable = [name for name in get_args(MethodName) if name != "supervised" or campaign.model]
-    methods = sorted(dict.fromkeys(asked or [campaign.method, *usable]), key=campaign.method.__ne__)
+    usable: list[MethodName] = [
+        name for name in get_args(MethodName) if name != "supervised" or campaign.model
+    ]
+    methods: list[MethodName] = list(dict.fromkeys(asked or [campaign.method, *usable]))
+    methods.sort(key=lambda name: name != campaign.method)
     if "supervised" in methods:
         campaign_model(campaign)  # Fail now, and not after the other methods have run.
     return methods
@@ -103,7 +106,9 @@ def evaluate(
         daily_method=first.method,
         days_with_posts=timeline.days_with_posts,
         days=days,
-        notes=campaign_warnings(campaign) + _notes(campaign, methods, timeline, truth.labels),
+        notes=campaign_warnings(campaign)
+        + _notes(campaign, methods, timeline, truth.labels)
+        + _unknown_regions(campaign, results[first.method].regions),
         provenance=source,
     )
 
@@ -144,10 +149,10 @@ def _notes(
 ) -> list[str]:
     notes = []
     if "sentiment" in methods:
-        notes.append("In `sentiment`, TextBlob's English lexicon stands in for CoreNLP.")
+        notes.append("In the sentiment method, TextBlob's English lexicon stands in for CoreNLP.")
     lacking = [name for name, faction in campaign.factions.items() if not faction.result]
     if lacking and (campaign.polls or len(lacking) < len(campaign.factions)):
-        notes.append(f"Nothing is compared with a result: add `result` for {', '.join(lacking)}.")
+        notes.append(f"Nothing is compared with a result: add a result for {', '.join(lacking)}.")
     if 0 < len(timeline.chosen) < timeline.days_with_posts:
         notes.append(
             f"Of {timeline.days_with_posts:,} days with posts, {len(timeline.chosen)} were "
@@ -159,12 +164,18 @@ def _notes(
         notes.append(f"{labels.other:,} posts have a label that is none of the factions.")
     if labels.accounts and (labels.other or labels.unlabelled):
         notes.append(
-            f"{labels.other + labels.unlabelled:,} posts have no faction's label. They count in the "
-            "estimates but not in the true shares, so the share error is only a guide."
+            f"{labels.other + labels.unlabelled:,} posts have no faction's label. They count in "
+            "the estimates but not in the true shares, so the share error is only a guide."
         )
     if labels.accounts and campaign.model:
         notes.append("If the saved model learned from these posts, their labels flatter it.")
-    if campaign.regions and (unknown := Locator(campaign).unknown):
-        names = ", ".join(list(campaign.regions)[index] for index in unknown)
-        notes.append(f"No place is known by the name {names}. List its towns under `places`.")
     return notes
+
+
+def _unknown_regions(campaign: Campaign, regions: dict[str, Group]) -> list[str]:
+    """Regions that are nearly empty, perhaps only because their names mean nothing."""
+    withheld = [group.accounts is None for group in regions.values()]
+    if not any(withheld):
+        return []
+    names = [list(regions)[index] for index in Atlas(campaign).unknown if withheld[index]]
+    return [f"No place is known as {name}. List its towns as its places." for name in names]

@@ -23,20 +23,23 @@ def top_terms(
     model: SavedModel, counts: Any, names: dict[int, str], labels: np.ndarray, voices: np.ndarray
 ) -> tuple[list[TopTerm], dict[str, list[TopTerm]]]:
     """The most used, and each class's leaders by their weight times the root of their use."""
-    columns = np.array([c for c, name in names.items() if name[-1].isalnum()], np.intp)
-    used = presence(counts[:, columns])
-    common = presence(indicator(voices) @ used).sum(axis=0) >= LEAST_VOICES
-    columns, usage = columns[common], (indicator(labels) @ used).toarray()[:, common]
-    scorer = model.scorer
+    words = [column for column, name in names.items() if _telling(name)]
+    columns = np.array(words, np.intp)
+    used, scorer = presence(counts[:, columns]), model.scorer
     weights = scorer.weights[columns] + (0 if scorer.squares is None else scorer.squares[columns])
     lean = weights - weights.mean(axis=1, keepdims=True)
 
-    def best(scores: np.ndarray, posts: np.ndarray) -> list[TopTerm]:
+    def best(among: np.ndarray, weight: np.ndarray | float) -> list[TopTerm]:
+        posts = used[among].sum(axis=0)
+        common = presence(indicator(voices[among]) @ used[among]).sum(axis=0) >= LEAST_VOICES
+        scores = weight * np.sqrt(posts) * common
         order = np.argsort(-scores, kind="stable")[:SHOWN]
-        return [TopTerm(names[columns[at]], int(posts[at])) for at in order if scores[at] > 0]
+        return [TopTerm(names[words[at]], int(posts[at])) for at in order if scores[at] > 0]
 
-    content = np.array([names[column] not in stop_words("en") for column in columns], bool)
-    return best(usage.sum(axis=0) * content, usage.sum(axis=0)), {
-        name: best(lean[:, k] * np.sqrt(usage[k]) * content, usage[k])
-        for k, name in enumerate(model.classes)
-    }
+    leading = {name: best(labels == k, lean[:, k]) for k, name in enumerate(model.classes)}
+    return best(np.ones(len(labels), bool), 1.0), leading
+
+
+def _telling(token: str) -> bool:
+    letter = token.isascii() and len(token) == 1
+    return token[-1].isalnum() and not letter and token not in stop_words("en")

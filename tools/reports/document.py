@@ -9,7 +9,6 @@ import click
 import msgspec
 from rich.console import Console
 
-from ...streams.summary import Share
 from ..evaluation.provenance import Provenance
 from ..table import grid, printable
 
@@ -28,6 +27,7 @@ class Plot:
     draw: Callable[[Any], None]  # Given matplotlib's axes.
     height: float = 3.4  # Inches.
     half: bool = False  # Of the page's width.
+    said: bool = False  # Whether a terminal shows the description in its place.
 
 
 @dataclass(frozen=True)
@@ -69,23 +69,17 @@ def _print_tables(document: Document) -> None:
     for name, figure, remark in document.headline:
         console.print(printable(f"{name}: {figure} ({remark})"))
     for section in document.sections:
-        if tables := [part for part in section.parts if isinstance(part, Table)]:
-            console.print("", printable(section.title, "bold"), sep="\n")
-            console.print(printable(section.about, "dim"))
-            console.print(*(grid(table.header, table.rows) for table in tables))
+        shown = [
+            grid(part.header, part.rows) if isinstance(part, Table) else printable(part.description)
+            for part in section.parts
+            if isinstance(part, Table) or part.said
+        ]
+        if shown:
+            heading = printable(section.title, "bold"), printable(section.about, "dim")
+            console.print("", *heading, *shown, sep="\n")
     for note in document.notes:
         console.print(printable(note, "yellow"))
 
 
-def percent(fraction: float | None) -> str:
-    return number(fraction, ".1%")
-
-
 def number(value: float | None, style: str = ",") -> str:
     return "-" if value is None else format(value, style)
-
-
-def interval(share: Share) -> str:
-    if share.share is None or share.low is None or share.high is None:
-        return "-"
-    return f"{share.share:.1%} ({100 * share.low:.1f}-{100 * share.high:.1f})"

@@ -6,8 +6,9 @@ from functools import partial
 from ...models.campaign import Campaign
 from ..evaluation.comparison import Evaluation
 from ..evaluation.votes import VoteErrors, winner
+from ..table import interval, percent
 from . import plots
-from .document import Document, Plot, Section, Table, interval, number, percent
+from .document import Document, Plot, Section, Table, number
 from .regions import checks_section, regions_section
 
 
@@ -35,16 +36,16 @@ def evaluation_document(campaign: Campaign, result: Evaluation) -> Document:
     return Document("evaluate", result.campaign, headline, remarks, sections, result.provenance)
 
 
-def _known_shares(result: Evaluation) -> tuple[dict[str, float], str]:
+def _known_shares(result: Evaluation) -> plots.Marks:
     if result.labels and result.labels.accounts:
-        return result.labels.shares, " Dashed lines in the plot are the labelled accounts' shares."
+        return plots.Marks("Labelled accounts", result.labels.shares)
     total = sum(result.result.values())
     shares = {name: value / total for name, value in result.result.items()}
-    return shares, " Dashed lines in the plot are the official result." * bool(shares)
+    return plots.Marks("Official result, scaled to 100%", shares)
 
 
 def _shares(result: Evaluation, paint: Mapping[str, str]) -> Section:
-    marks, legend = _known_shares(result)
+    marks = _known_shares(result)
     shares = {name: method.factions for name, method in result.methods.items()}
     rows = [
         [
@@ -58,8 +59,7 @@ def _shares(result: Evaluation, paint: Mapping[str, str]) -> Section:
     height = plots.intervals_height(len(shares), len(paint))
     return Section(
         "Shares by method",
-        "With 95% intervals. sentiment, adaptive and emoji count posts; the others count accounts."
-        + legend,
+        "With 95% intervals. sentiment, adaptive and emoji count posts; the others count accounts.",
         [
             Plot("Shares by method", partial(plots.intervals, shares, paint, marks), height),
             Table(["Method", *paint, "Posts classified", "Accounts decided"], rows),
@@ -114,7 +114,7 @@ def _days(result: Evaluation, paint: Mapping[str, str]) -> Section:
         for day in result.days
     ]
     points = {day.date: day.factions for day in result.days}
-    plot = Plot("Shares by day", partial(plots.trend, points, paint, _known_shares(result)[0]), 3)
+    plot = Plot("Shares by day", partial(plots.trend, points, paint, _known_shares(result)), 3)
     return Section(
         "What it would have said",
         f"The {result.daily_method} method at the end of each day (UTC), trained again on only the "

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from itertools import cycle
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,13 @@ MAX_LABEL = 28
 Shares = Mapping[str, Share]
 
 
+class Marks(NamedTuple):
+    """Known shares, drawn as dashed lines."""
+
+    name: str = ""
+    shares: Mapping[str, float] = {}
+
+
 def colours(chosen: Mapping[str, str | None]) -> dict[str, str]:
     spare = cycle([colour for colour in PALETTE if colour not in chosen.values()] or PALETTE)
     return {name: colour or next(spare) for name, colour in chosen.items()}
@@ -27,39 +34,36 @@ def intervals_height(rows: int, factions: int) -> float:
 
 
 def intervals(
-    rows: Mapping[str, Shares], paint: Mapping[str, str], marks: Mapping[str, float], axes: Any
+    rows: Mapping[str, Shares], paint: Mapping[str, str], marks: Marks, axes: Any
 ) -> None:
-    """A dot and a bar for each share. `marks` are true shares, drawn as dashed lines."""
+    """A dot and a bar for each share."""
     handles = []
     for index, (name, colour) in enumerate(paint.items()):
         share, low, high = _columns([shares[name] for shares in rows.values()])
         y = np.arange(len(rows)) + 0.6 * ((index + 0.5) / len(paint) - 0.5)
         axes.hlines(y, low, high, colour, linewidth=3, alpha=0.4)
         handles += axes.plot(share, y, "o", color=colour, markersize=5)
-        if name in marks:
-            axes.axvline(marks[name], color=colour, linestyle="--", linewidth=1)
+        if name in marks.shares:
+            axes.axvline(marks.shares[name], color=colour, linestyle="--", linewidth=1)
     axes.set_yticks(range(len(rows)), map(_short, rows))
     axes.set_ylim(len(rows) - 0.5, -0.5)
     axes.grid(axis="x")
     _as_percent(axes.xaxis)
-    if len(paint) > 1:
-        _legend(axes, handles, paint)
+    _legend(axes, handles, paint, marks)
 
 
-def trend(
-    points: Mapping[str, Shares], paint: Mapping[str, str], marks: Mapping[str, float], axes: Any
-) -> None:
+def trend(points: Mapping[str, Shares], paint: Mapping[str, str], marks: Marks, axes: Any) -> None:
     """Shares with their intervals, by ISO time."""
     times, handles = list(map(datetime.fromisoformat, points)), []
     for name, colour in paint.items():
         share, low, high = _columns([shares[name] for shares in points.values()])
         axes.fill_between(times, low, high, color=colour, alpha=0.15, linewidth=0)
         handles += axes.plot(times, share, "o-" if len(times) < 40 else "-", color=colour, ms=4)
-        if name in marks:
-            axes.axhline(marks[name], color=colour, linestyle="--", linewidth=1)
+        if name in marks.shares:
+            axes.axhline(marks.shares[name], color=colour, linestyle="--", linewidth=1)
     axes.grid(axis="y")
     _as_percent(axes.yaxis)
-    _legend(axes, handles, paint)
+    _legend(axes, handles, paint, marks)
 
 
 def bars(title: str, values: Mapping[str, float], colour: str, style: str, axes: Any) -> None:
@@ -123,8 +127,12 @@ def _as_percent(axis: Any) -> None:
     axis.set_major_formatter(lambda value, _: f"{100 * value:.3g}%")
 
 
-def _legend(axes: Any, handles: list, names: Mapping[str, str]) -> None:
-    axes.legend(handles, map(_short, names), loc="lower left", bbox_to_anchor=(0, 1), ncols=5)
+def _legend(axes: Any, handles: list, names: Mapping[str, str], marks: Marks) -> None:
+    labels = list(map(_short, names))
+    if marks.shares:
+        handles += axes.plot([], [], "--", color=GREY, linewidth=1)
+        labels.append(marks.name)
+    axes.legend(handles, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=5)
 
 
 def _short(text: str, length: int = MAX_LABEL) -> str:

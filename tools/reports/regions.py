@@ -6,8 +6,9 @@ from functools import partial
 from ...models.campaign import Campaign
 from ..evaluation.comparison import Evaluation
 from ..evaluation.votes import VoteErrors, winner
+from ..table import percent
 from . import plots
-from .document import Plot, Section, Table, number, percent
+from .document import Plot, Section, Table, number
 from .replay import region_parts
 
 

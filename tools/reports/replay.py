@@ -1,15 +1,20 @@
 """The report of one replay."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
+
+import rich.table
+from msgspec.structs import replace
 
 from ...models.campaign import Campaign
-from ...models.findings import Findings
 from ...streams.summary import Group, Series, Summary
 from ..evaluation.provenance import provenance
+from ..table import details, interval, percent
 from . import plots
-from .document import Document, Plot, Section, Table, interval, number, percent
+from .document import Document, Plot, Section, Table, number
 
 NOT_A_FORECAST = "These are shares of the accounts observed, not a forecast of votes."
 STRAGGLERS = 0.01  # The plots start once this part of the accounts has posted.
@@ -33,7 +38,7 @@ def write_replay_report(
             "Accounts are placed by their latest location. A small group is withheld.",
             region_parts(summary.regions, paint),
         ),
-        *_findings(summary.findings, paint),
+        *_findings(summary, paint),
     ]
     source = provenance(files, campaign)
     write_page(
@@ -49,7 +54,7 @@ def region_parts(regions: Mapping[str, Group], paint: Mapping[str, str]) -> list
     ]
     shown = {name: group.factions for name, group in regions.items() if group.accounts}
     height = plots.intervals_height(len(shown), len(paint))
-    plot = Plot("Shares by region", partial(plots.intervals, shown, paint, {}), height)
+    plot = Plot("Shares by region", partial(plots.intervals, shown, paint, plots.Marks()), height)
     return [plot] * (0 < len(shown) <= 60) + [Table(["Region", "Accounts", *paint], rows)] * bool(
         rows
     )
@@ -80,8 +85,8 @@ def _shares(summary: Summary) -> Section:
 
 
 def _over_time(series: Series, paint: Mapping[str, str]) -> Section:
-    def draw(title: str, points: dict, axes) -> None:  # noqa: ANN001
-        plots.trend(points, paint, {}, axes)
+    def draw(title: str, points: dict, axes: Any) -> None:
+        plots.trend(points, paint, plots.Marks(), axes)
         axes.set_ylabel(title)
 
     everyone = max((point.cumulative.accounts or 0 for point in series.points), default=0)
@@ -101,49 +106,27 @@ def _over_time(series: Series, paint: Mapping[str, str]) -> Section:
     )
 
 
-def _findings(findings: Findings, paint: Mapping[str, str]) -> list[Section]:
-    iterations = [
-        [
-            str(i.iteration),
-            number(i.labelled),
-            number(i.left),
-            percent(i.ratio),
-            percent(i.accuracy),
-        ]
-        for i in findings.iterations
-    ]
-    seeds = [
-        [
-            s.seed,
-            s.faction,
-            number(s.accounts),
-            "-" if s.shift is None else f"{100 * s.shift:.1f} points",
-            percent(s.opponents) + " (hijacked?)" * s.hijacked,
-        ]
-        for s in findings.seeds
-    ]
+def _findings(summary: Summary, paint: Mapping[str, str]) -> list[Section]:
     terms = [
         term_plot(name, {t.term: t.accounts for t in leading[:12]}, paint[name])
-        for name, leading in findings.terms.items()
+        for name, leading in summary.findings.terms.items()
         if leading
     ]
-    seed_header = ["Seed", "Faction", "Accounts", "Move without it", "Used by opponents"]
+    tables = [
+        Table(
+            [str(column.header) for column in table.columns],
+            list(zip(*(map(str, column.cells) for column in table.columns), strict=True)),
+        )
+        for table in details(replace(summary, regions={}))
+        if isinstance(table, rich.table.Table)
+    ]
+    stopped = summary.findings.stopped
     return [
         Section("Leading terms", "The terms that mark each faction, and their accounts.", terms),
-        Section(
-            "Seeds",
-            "How far each seed reaches, and how much the shares rest on it.",
-            [Table(seed_header, seeds)] * bool(seeds),
-        ),
-        Section(
-            "Self-training",
-            findings.stopped,
-            [Table(["Iteration", "Labelled", "Left", "Ratio", "Accuracy"], iterations)]
-            * (len(iterations) > 1),
-        ),
+        Section("Training", stopped and f"Self-training stopped. {stopped}", tables),
     ]
 
 
 def term_plot(title: str, uses: Mapping[str, int], colour: str) -> Plot:
-    draw = partial(plots.bars, title, uses, colour, ",")
-    return Plot(f"{title}: {', '.join(uses)}", draw, 0.5 + 0.21 * len(uses), half=True)
+    draw = partial(plots.bars, title, dict(Counter(uses).most_common()), colour, ",")
+    return Plot(f"{title}: {', '.join(uses)}", draw, 0.5 + 0.21 * len(uses), half=True, said=True)

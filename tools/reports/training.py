@@ -5,10 +5,11 @@ from functools import partial
 
 from ...models.supervised.names import PAPER_MODELS
 from ...streams.summary import Share
-from ..evaluation.classification import Measures
+from ..evaluation.classification import Bin, Measures
 from ..evaluation.training import Training, title
+from ..table import interval, percent
 from . import plots
-from .document import Document, Plot, Section, Table, interval, number, percent
+from .document import Document, Plot, Section, Table, number
 from .replay import term_plot
 
 
@@ -60,11 +61,14 @@ def _classes(result: Training) -> Section:
 def _curves(name: str, models: Mapping[str, Measures]) -> Plot:
     classes = list(next(iter(models.values())).classes)
     subject = classes[1] if len(classes) == 2 else "the answer"
-    curves = {
-        label: [(point.predicted, point.observed) for point in model.calibration_curve]
-        for label, model in models.items()
-    }
+    curves = {label: _steady(model.calibration_curve) for label, model in models.items()}
     return Plot(name, partial(plots.calibration, name, curves, subject), half=True)
+
+
+def _steady(curve: list[Bin]) -> list[tuple[float, float]]:
+    """A bin with a tiny part of the posts is mostly noise."""
+    least = 0.005 * sum(point.posts for point in curve)
+    return [(point.predicted, point.observed) for point in curve if point.posts >= least]
 
 
 def _comparison(result: Training) -> Section:

@@ -1,0 +1,9 @@
+"""Finds a dependency's data without importing its code."""
+
+from pathlib import Path
+
+
+def package_file(distribution_name: str, path: str) -> Path:
+    from importlib.metadata import distribution  # Slow to import, and rarely needed.
+
+    return Path(str(distribution(distribution_name).locate_file(path)))
