@@ -4,6 +4,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+LONGEST_STRETCH = 300  # Seconds. A chore may have been slow only because Kafka was down.
+
 
 class Chore:
     """Comes due every `min_seconds`, or less often if it would take over its share of the time."""
@@ -23,5 +25,5 @@ class Chore:
         self.done(started)
 
     def done(self, started: float) -> None:
-        period = (time.monotonic() - started) / self._time_share
+        period = min((time.monotonic() - started) / self._time_share, LONGEST_STRETCH)
         self._next = started + max(self._min_seconds, period)

@@ -51,7 +51,7 @@ import sys
 from factionwatch.tools.cli import main
 for command in {list(COMMANDS)}:
     main([command, "--help"], standalone_mode=False)
-heavy = {{"faust", "kafka", "aiohttp", "sklearn", "scipy", "nltk", "pyarrow", "matplotlib", "numpy"}}
+heavy = set("faust kafka aiohttp sklearn scipy nltk pyarrow matplotlib numpy".split())
 sys.exit(" ".join(heavy & sys.modules.keys()) or None)
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

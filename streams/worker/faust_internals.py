@@ -1,5 +1,6 @@
 """Every use of Faust's private API. A test fails when Faust changes any of it."""
 
+import shutil
 from typing import Any
 
 import faust
@@ -44,6 +45,12 @@ class TablePartition:
         """Drop overwritten values from the files too."""
         self._database.flush()
         self._database.compact_range(None, None)
+
+    def discard(self) -> None:
+        """Delete the files. If the partition comes back, Faust restores it from the changelog."""
+        if (database := self._store._dbs.pop(self.changelog.partition, None)) is not None:
+            database.close()
+        shutil.rmtree(self._store.partition_path(self.changelog.partition), ignore_errors=True)
 
     @property
     def _database(self) -> Rdict:

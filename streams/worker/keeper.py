@@ -23,6 +23,7 @@ from .sender import Sender
 from .shard import RevokedError, Shard
 
 TICK_SECONDS = 0.05
+SCRUB_SECONDS = 3600
 _OWN_ORIGIN = 2**31  # Notes made here have an origin that no partition of the posts topic has.
 
 
@@ -41,6 +42,7 @@ class Keeper:
         self.recovered = False
         self._app, self._topics, self._board, self._bus = app, topics, board, bus
         self._sender, self._counters, self._new_partition = sender, counters, new_partition
+        self._next_scrub = time.monotonic() + SCRUB_SECONDS
         self._generation: int | None = None
         self._answered: dict[tuple[Shard, type], object] = {}
 
@@ -105,6 +107,8 @@ class Keeper:
                         if self.stable:
                             await job(shard)
                     self.recovered |= self.stable
+                if time.monotonic() > self._next_scrub:
+                    await self._scrub()
 
     async def _take_over(self) -> None:
         generation = self._app.consumer_generation_id
@@ -117,9 +121,7 @@ class Keeper:
                 old.revoked = True
             if generation != self._app.consumer_generation_id:
                 return
-            ledger, tallies = (
-                TablePartition(self._app.tables[n], number) for n in ("ledger", "tallies")
-            )
+            ledger, tallies = self._tables(number)
             shard = Shard(self._new_partition(number, ledger), ledger, tallies, self._sender)
             self.shards[number] = shard
             shard.partition.adopt(self._board.newest.release.id, self._board.newest.model)
@@ -153,6 +155,19 @@ class Keeper:
     async def _tidy(self, shard: Shard) -> None:
         if (release := self._board.newest.release.id) in shard.partition.scorings:
             await shard.tidy(release, time.time() - self._board.campaign.expire_days * 86400)
+
+    async def _scrub(self) -> None:
+        """Erased posts linger in RocksDB's old files, and in partitions that have moved away."""
+        self._next_scrub = time.monotonic() + SCRUB_SECONDS
+        for number in range(self._board.campaign.partitions):
+            for table in self._tables(number):
+                if number in self.shards:
+                    await asyncio.to_thread(table.compact)
+                elif self.stable:
+                    table.discard()
+
+    def _tables(self, number: int) -> list[TablePartition]:
+        return [TablePartition(self._app.tables[name], number) for name in ("ledger", "tallies")]
 
     def _is_new(self, shard: Shard, request: object) -> bool:
         new = self._answered.get((shard, type(request))) is not request

@@ -33,10 +33,9 @@ class Shard:
         self._sender = sender
         self._lock = asyncio.Lock()  # Held from a change in memory until it is stored.
         self._erasing, self._merging = Chore(2, 0.01), Chore(5, 0.01)
-        self._saving, self._compacting = Chore(5, 0.005), Chore(3600, 0.001)
+        self._saving, self._rolling = Chore(5, 0.005), Chore(600, 1)
         self._saved_state: object = None
         self._saved_buckets: dict[bytes, int] = {}
-        self._erased = False
 
     async def load(self) -> None:
         await self.run(self.partition.load(self._ledger.keys()))
@@ -74,7 +73,6 @@ class Shard:
                 self.partition.expire(expire_before)
                 if eraser.needed:
                     await self.run(eraser.sweep())
-                    self._erased = True
         if self._merging.due:
             with self._merging.doing():
                 await self.run(eraser.merge_small_entries())
@@ -83,12 +81,11 @@ class Shard:
             with self._saving.doing():
                 await self._save_tallies(release)
             self._saved_state = state
-        if self._compacting.due and self._erased and state == self._saved_state:
-            with self._compacting.doing():
-                self._erased = False
-                await asyncio.to_thread(
-                    lambda: [t.compact() for t in (self._ledger, self._tallies)]
-                )
+        if self._rolling.due:
+            # Kafka compacts closed segments only, and closes one only when it is written to.
+            with self._rolling.doing():
+                for table in (self._ledger, self._tallies):
+                    await self._store(table, (b"roll", None))
 
     async def _save_tallies(self, release: int) -> None:
         stale = set(self._saved_buckets)

@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import urllib.request
+from collections import Counter
 from contextlib import closing
 
 from kafka import KafkaProducer, TopicPartition
@@ -135,9 +136,9 @@ class Fleet:
 
     def unmerged_packs(self):
         """How many packs have no ledger entry."""
-        merged = {r.partition: 0 for r in self.records(self.topics.packs)}
+        merged = Counter()
         for record in self.records(self.topics.ledger):
-            last = int.from_bytes(record.key[8:])
+            last = int.from_bytes(record.key[8:]) if record.value else -1
             merged[record.partition] = max(merged[record.partition], last + 1)
         return len(self.records(self.topics.packs)) - sum(merged.values())
 

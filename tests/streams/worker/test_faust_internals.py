@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import os
 
 import pytest
 from aiokafka.consumer.fetcher import Fetcher
@@ -40,6 +41,24 @@ def test_a_table_partition_is_the_one_that_faust_recovers(with_app):
         assert table.persisted_offset(first.changelog) == 2
         first.apply(b"c", b"3", 4)
         assert table.persisted_offset(first.changelog) == 2
+        first.discard()
+        assert (first.keys(), table.persisted_offset(first.changelog)) == ([], None)
+
+    with_app(check)
+
+
+def test_compacting_takes_an_overwritten_value_off_the_disk(with_app, tmp_path):
+    async def check(app):
+        def on_disk(value):
+            return any(value in file.read_bytes() for file in tmp_path.rglob("*.db/*"))
+
+        table, secret = TablePartition(app.tables["ledger"], 0), os.urandom(64)
+        table.apply(b"a", secret, 0)
+        table.compact()
+        table.apply(b"a", b"erased", 1)
+        assert on_disk(secret)
+        table.compact()
+        assert not on_disk(secret)
 
     with_app(check)
 

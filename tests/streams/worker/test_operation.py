@@ -90,12 +90,20 @@ def test_forget_and_expiry_reach_the_tables_and_the_changelog(broker, tmp_path):
         left = worker.wait_for(lambda s: s["model"]["settled"] and s["stream"]["expired"])
         assert (left["accounts"]["seen"], left["posts"]["removed"]) == (1, 3)
         assert left["stream"]["expired"] == 1
+
+        def tallied():
+            latest = {
+                (r.partition, r.key): r.value or b"" for r in fleet.records(fleet.topics.tallies)
+            }
+            return [any(a.tobytes() in value for value in latest.values()) for a in accounts]
+
+        eventually(lambda: tallied() == [True, False, False])
         for topic in (fleet.topics.ledger, fleet.topics.tallies):
             fleet.configure(topic, {"max.compaction.lag.ms": 500, "segment.ms": 500})
-        eventually(lambda: stored(fleet.topics.ledger, keys) == [True, False, False])
-        eventually(lambda: stored(fleet.topics.tallies, accounts) == [True, False, False])
         worker.stop()
         restarted = worker.start().ready().summary()
+        eventually(lambda: stored(fleet.topics.ledger, keys) == [True, False, False])
+        eventually(lambda: stored(fleet.topics.tallies, accounts) == [True, False, False])
         assert (restarted["posts"], restarted["stream"]["expired"]) == (left["posts"], 1)
 
 
