@@ -54,11 +54,9 @@ def find_columns(names: Sequence[str], named: Mapping[str, str]) -> dict[str, li
     chosen = {}
     for field, name in named.items():
         place = names.index(name) if name in names else places.get(simplified(name) or name)
-        if place is None:
-            raise UnreadableError("unknown_layout", f"no column is named {name!r}. {found(names)}")
-        chosen[field] = [place]
+        chosen[field] = [] if place is None else [place]
     # A label may well be a column that means something too, such as the state.
-    taken = {place for field, (place,) in chosen.items() if field != "label"}
+    taken = {place for field in chosen.keys() - {"label"} for place in chosen[field]}
     known = {
         field: [places[name] for name in usual if name in places and places[name] not in taken]
         for field, usual in _KNOWN.items()
@@ -66,6 +64,10 @@ def find_columns(names: Sequence[str], named: Mapping[str, str]) -> dict[str, li
     if "text" in chosen:
         known["fuller"] = []
     return {field: columns for field, columns in (known | chosen).items() if columns}
+
+
+def no_such_column(name: str, names: Sequence[str]) -> UnreadableError:
+    return UnreadableError("unknown_layout", f"no column is named {name!r}. {found(names)}")
 
 
 def found(names: Sequence[str]) -> str:

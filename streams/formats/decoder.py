@@ -79,6 +79,10 @@ class Decoder:
                 append(item)
         return items
 
+    def finish(self) -> None:
+        """Raises UnreadableError if a column that the user named never came."""
+        self._objects.check_named_columns()
+
     def _recognise(self, record: bytes) -> Reading:
         if len(record) > MAX_RECORD_BYTES:
             return Skip("too_large", _TOO_LARGE)
@@ -128,7 +132,7 @@ class Decoder:
             self._objects.expect_ids()
             if not self._described:
                 self._parse = _parser(format)
-            elif isinstance(reading, Event) and reading.kind == "post":
+            else:
                 self._objects.describe(reading, value)
             return reading
         self._parse = None

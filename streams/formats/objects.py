@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from ..events import Event, Skip
-from .columns import find_columns
-from .fields import MAX_NAME, UnreadableError
+from .columns import find_columns, no_such_column
+from .fields import MAX_NAME, Reading, UnreadableError
 from .rows import Layout, Options
 
 _DEEPEST = 4
@@ -16,6 +16,9 @@ class ObjectReader:
     def __init__(self, options: Options) -> None:
         self._options = replace(options)
         self._layouts: dict[tuple[str, ...], Layout] = {}
+        self._described: dict[tuple[str, ...], dict[str, list[int]]] = {}
+        self._never_seen = set(options.columns)  # Named fields that no post has had yet.
+        self._example: tuple[str, ...] = ()
 
     def read(self, record: dict[str, Any]) -> Event | Skip:
         flat = _flattened(record)
@@ -32,20 +35,36 @@ class ObjectReader:
                 row[place] = _cell(row[place], names[place], layout.fields.get(place))
         if layout.has_ids:
             self.expect_ids()
-        return layout.read(row)
+        item = layout.read(row)
+        if self._never_seen and isinstance(item, Event) and item.kind == "post":
+            self._never_seen &= layout.absent
+            self._example = names
+        return item
+
+    def check_named_columns(self) -> None:
+        """At the end of a file: a column that no post had is a mistake in its name."""
+        if self._never_seen and self._example:
+            raise no_such_column(self._options.columns[min(self._never_seen)], self._example)
 
     def expect_ids(self) -> None:
         """Once a file has shown ids, a post without one is damaged."""
         self._options.need_id = True
 
-    def describe(self, event: Event, record: dict[str, Any]) -> None:
+    def describe(self, reading: Reading, record: dict[str, Any]) -> None:
         """Add the label or location that the user names, beside a platform's own fields."""
         flat = _flattened(record)
-        values = list(flat.values())
-        columns = find_columns(list(flat), self._options.columns)
-        for field in self._options.columns:
-            value = values[columns[field][0]]
-            setattr(event, field, "" if value is None else str(value).strip()[:MAX_NAME])
+        names, values = tuple(flat), list(flat.values())
+        if (columns := self._described.get(names)) is None:
+            columns = find_columns(names, self._options.columns)
+            if len(self._described) < _MOST_LAYOUTS:
+                self._described[names] = columns
+        for item in reading if isinstance(reading, list) else [reading]:
+            if isinstance(item, Event) and item.kind == "post":
+                self._example = names
+                for field in self._options.columns.keys() & columns.keys():
+                    self._never_seen.discard(field)
+                    cell = _cell(values[columns[field][0]], field, field)
+                    setattr(item, field, cell.strip()[:MAX_NAME])
 
 
 def _flattened(record: dict[str, Any], depth: int = 1) -> dict[str, Any]:

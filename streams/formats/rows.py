@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 
 from ..events import Event, Skip
-from .columns import find_columns, found, simplified
+from .columns import find_columns, found, no_such_column, simplified
 from .fields import (
     UnreadableError,
     close,
@@ -41,6 +41,11 @@ class Layout:
 
     def __init__(self, names: Sequence[str], options: Options, *, table: bool) -> None:
         columns = find_columns(names, options.columns)
+        # JSON leaves out what is empty, and a delete has few fields at all.
+        self.absent = options.columns.keys() - columns.keys()
+        for name in sorted(self.absent):
+            if table or (name in ("id", "author", "text") and "kind" not in columns):
+                raise no_such_column(options.columns[name], names)
         if "author" not in columns and "handle" in columns:
             columns["author"] = columns["handle"]
         needed = ["text", "author"] if options.need_author else ["text"]

@@ -53,6 +53,7 @@ def _nested(parquet: ParquetFile, name: str, options: Options) -> Iterator[tuple
         records = [msgspec.json.encode(row, enc_hook=str) for row in batch.to_pylist()]
         yield decoder.decode(records, name, range(number, number + len(batch))), len(batch)
         number += len(batch)
+    decoder.finish()
 
 
 def _holds_objects(kind: pa.DataType) -> bool:

@@ -10,6 +10,7 @@ from itertools import chain, count
 from ...models.errors import InputError
 from ...streams.events import Event, Skip
 from ...streams.formats.decoder import Decoder
+from ...streams.formats.fields import UnreadableError
 from ...streams.formats.rows import Options
 from ...streams.formats.times import DateOrder, Dates
 from .documents import is_document, record_batches
@@ -69,12 +70,12 @@ class FileReader:
             raise InputError(f"{name}: a tar file. Unpack it, and name the folder.")
         if head[:200].count(b"\0") > len(head[:200]) // 3:
             raise InputError(f"{name}: not UTF-8 text. If it is UTF-16, use --encoding utf-16-le.")
+        decoder = Decoder(self._options)
         if is_document(head):
-            decoder = Decoder(self._options)
             for records, numbers in record_batches(chain([first], chunks)):
                 yield decoder.decode(records, name, numbers)
         elif _JSON_LINE.search(head) or not head.strip():
-            decoder, number = Decoder(self._options), 1
+            number = 1
             ending = b"\r" if b"}\r{" in head else b"\n"
             for lines in line_batches(chain([first], chunks), ending):
                 self.unread_lines += lines.count(b"") + lines.count(b"\r")
@@ -84,6 +85,10 @@ class FileReader:
             table = Table(name, self._options)
             yield from table.batches(first, chunks)
             self.unread_lines = table.unread_lines
+        try:
+            decoder.finish()
+        except UnreadableError as error:
+            raise InputError(f"{name}: {error.args[1]}") from None
 
     def _parquet(self, chunks: Iterator[bytes], stream: Stream) -> Iterator[list[Event | Skip]]:
         from .parquet import parquet_batches

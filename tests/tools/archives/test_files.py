@@ -112,6 +112,15 @@ def test_named_columns_reach_into_json(read):
     assert (event.text, event.label) == ("whole", "Oak")
 
 
+@pytest.mark.parametrize("post", [plain, x_v1])
+def test_a_named_label_may_be_absent_from_some_json_records_but_not_all(read, post):
+    unlabelled = lines(post(label="other"), {"kind": "close", "author": "ann"})
+    events = read(unlabelled + lines(post(party="Oak")), columns={"label": "party"})
+    assert [(e.kind, e.label) for e in events] == [("post", ""), ("close", ""), ("post", "Oak")]
+    with pytest.raises(InputError, match=r"named 'party'\. Columns found: id"):
+        read(unlabelled, columns={"label": "party"})
+
+
 def test_ids_are_made_only_for_a_file_that_has_none(read):
     bare = [{"author": "ann", "text": text} for text in "aba"]
     first, second, again = (event.id for event in read(lines(*bare)))
