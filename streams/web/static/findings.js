@@ -100,7 +100,7 @@ function showTraining({ iterations, stopped }) {
           iterations.map(row),
         )
       : empty("No iteration has run."),
-    stopped && small(`Training stopped. ${stopped}`),
+    stopped && small(`Why it stopped: ${stopped}`),
     iterations.length &&
       small("Accuracy is agreement with labels that were held back, not with the truth."),
   );
