@@ -10,7 +10,9 @@ from .reports import Survey
 from .state.survey import grid
 from .summary import Group, Point, Series, Share, iso_time
 
-SMALLEST_REGION = 20  # Accounts. The shares of fewer would say too much about each.
+# In accounts. The shares of fewer would say too much about each.
+SMALLEST_REGION = 20
+SMALLEST_POINT = 5
 
 
 def shares_of(campaign: Campaign, model: Model, ballots: Floats) -> list[dict[str, Share]]:
@@ -33,8 +35,13 @@ def series_of(
     if longest := max((len(part.cumulative) for part in parts), default=0):
         length = 1 if only_last else longest
         times = grid(campaign, parts[0].request.end)[-length:].tolist()
-        cumulative = _groups(campaign, model, _sum_tails([p.cumulative for p in parts], length))
-        window = _groups(campaign, model, _sum_tails([p.window for p in parts], length))
+        everyone = sum(part.cumulative[-1:, 0].sum() for part in parts)
+        # With only a handful of accounts in all, the headline tells as much as any point.
+        smallest = SMALLEST_POINT if everyone >= SMALLEST_REGION else 0
+        cumulative, window = (
+            _groups(campaign, model, _sum_tails(sums, length), smallest)
+            for sums in ([p.cumulative for p in parts], [p.window for p in parts])
+        )
         points = list(map(Point, map(iso_time, times), cumulative, window))
     return Series(window_hours=campaign.window_hours, points=points)
 
@@ -42,17 +49,17 @@ def series_of(
 def regions_of(campaign: Campaign, model: Model, parts: list[Survey]) -> dict[str, Group]:
     if not parts or not campaign.regions:
         return {}
+    sums = np.sum([part.regions for part in parts], axis=0)
+    return dict(zip(campaign.regions, _groups(campaign, model, sums, SMALLEST_REGION), strict=True))
+
+
+def _groups(campaign: Campaign, model: Model, sums: Floats, smallest: int) -> list[Group]:
     withheld = Group(None, {name: Share(None, None, None) for name in campaign.factions})
-    groups = _groups(campaign, model, np.sum([part.regions for part in parts], axis=0))
-    return {
-        name: group if (group.accounts or 0) >= SMALLEST_REGION else withheld
-        for name, group in zip(campaign.regions, groups, strict=True)
-    }
-
-
-def _groups(campaign: Campaign, model: Model, sums: Floats) -> list[Group]:
-    accounts = np.rint(sums[:, 0]).astype(int).tolist()
-    return list(map(Group, accounts, shares_of(campaign, model, sums[:, 1:])))
+    counts = np.rint(sums[:, 0]).astype(int).tolist()
+    return [
+        withheld if 0 < accounts < smallest else Group(accounts, shares)
+        for accounts, shares in zip(counts, shares_of(campaign, model, sums[:, 1:]), strict=True)
+    ]
 
 
 def _sum_tails(parts: list[Floats], length: int) -> Floats:

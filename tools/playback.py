@@ -1,15 +1,19 @@
 """Plays posts through the embedded runner as if they were live, with the dashboard beside it."""
 
 import asyncio
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from threading import Thread
 
+from msgspec.structs import replace
+
 from ..models.explain import Answer
+from ..streams.board import RATE_SECONDS
 from ..streams.chore import Chore
 from ..streams.engine import Engine
 from ..streams.events import Event, Skip
-from ..streams.summary import Series, Summary
+from ..streams.summary import Series, Summary, iso_time
 
 REFRESH_SECONDS = 0.5
 
@@ -22,7 +26,10 @@ class Playback:
         self._engine = engine
 
     def summary(self) -> Summary:
-        return self._summary
+        now, stream = time.time(), self._summary.stream
+        if now > self._refreshed + RATE_SECONDS:
+            stream = replace(stream, posts_per_second=0.0)
+        return replace(self._summary, time=iso_time(now), stream=stream)
 
     def series(self) -> Series:
         return self._series
@@ -32,7 +39,7 @@ class Playback:
 
     def refresh(self) -> Summary:
         self._summary, self._series = self._engine.summary(), self._engine.series()
-        self.ready = True
+        self._refreshed, self.ready = time.time(), True
         return self._summary
 
     def play(

@@ -15,6 +15,7 @@ from ...models.errors import FactionwatchError
 from ..release import Release, train
 from ..reports import SamplePart, SampleRequest
 
+LONGEST_SECONDS = 900
 _LENGTH_BYTES = 8
 
 
@@ -43,13 +44,18 @@ class TrainingProcess:
         assert process.stdin
         assert process.stdout
         try:
-            process.stdin.write(_framed(task))
-            await process.stdin.drain()
-            length = int.from_bytes(await process.stdout.readexactly(_LENGTH_BYTES))
-            return codec.decode(await process.stdout.readexactly(length), Outcome)
+            async with asyncio.timeout(LONGEST_SECONDS):
+                process.stdin.write(_framed(task))
+                await process.stdin.drain()
+                length = int.from_bytes(await process.stdout.readexactly(_LENGTH_BYTES))
+                return codec.decode(await process.stdout.readexactly(length), Outcome)
+        except TimeoutError:
+            self.kill()
+            failure = f"it did not finish within {LONGEST_SECONDS} s"
         except (ConnectionError, asyncio.IncompleteReadError):
-            self._process = None
-            return Outcome(f"the trainer's process ended with status {await process.wait()}")
+            failure = f"the trainer's process ended with status {await process.wait()}"
+        self._process = None
+        return Outcome(failure)
 
     def kill(self) -> None:
         if self._process:

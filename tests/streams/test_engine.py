@@ -132,3 +132,10 @@ def test_a_default_written_out_is_the_same_campaign():
     written = parse_campaign('method = "hashtags"\nwindow_hours = 24' + TREES)
     assert campaign_fingerprint(written) == campaign_fingerprint(HASHTAGS)
     assert campaign_fingerprint(written) != campaign_fingerprint(written.with_method("iom-nn"))
+
+
+def test_a_quiet_window_does_not_give_its_few_accounts_away():
+    events = [Event(id="1", author=f"a{n}", text="#voteoak", time=START) for n in range(30)]
+    events.append(Event(id="1", author="late", text="#voteelm", time=START + 2 * 86400))
+    window = settled(HASHTAGS, events).summary().window
+    assert (window.accounts, shares(window)) == (None, [None, None])

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -27,8 +28,8 @@ class Counts(NamedTuple):
 
 
 class Contender(ABC):
-    def __init__(self, arguments: list[Any], output: int) -> None:
-        self._command, self._output = [sys.executable, "-P", "-m", *map(str, arguments)], output
+    def __init__(self, arguments: list[Any]) -> None:
+        self._command = [sys.executable, "-P", "-m", *map(str, arguments)]
         self.start()
 
     @abstractmethod
@@ -36,7 +37,7 @@ class Contender(ABC):
 
     def start(self) -> None:
         environment = os.environ | {"FACTIONWATCH_KEY": "benchmark"}
-        self.process = psutil.Popen(self._command, stdout=self._output, env=environment)
+        self.process = psutil.Popen(self._command, stdout=subprocess.DEVNULL, env=environment)
 
     def kill(self) -> None:
         if self.process.poll() is None:
@@ -56,11 +57,12 @@ class Contender(ABC):
 
 class Peer(Contender):
     def __init__(self, name: str, broker: str, topic: str, folder: Path) -> None:
-        super().__init__([f"{__package__}.peers", name, broker, topic, folder], subprocess.PIPE)
+        self._counts = np.memmap(folder / "counts", np.int64, "w+", shape=len(Counts._fields))
+        super().__init__([f"{__package__}.peers", name, broker, topic, folder])
 
     def counts(self) -> Counts:
-        lines = self.process.stdout.read1().splitlines()
-        return Counts(**json.loads(lines[-1])) if lines else Counts()
+        time.sleep(0.2)
+        return Counts(*self._counts.tolist())
 
 
 class Worker(Contender):
@@ -69,7 +71,7 @@ class Worker(Contender):
         self.peak_bytes = 0  # The worker's and its trainer's memory together.
         options = ["--campaign", campaign_file, "--broker", broker, "--port", self._port]
         arguments = ["factionwatch.tools.cli", "worker", *options, "--state", folder / "state"]
-        super().__init__(arguments, subprocess.DEVNULL)
+        super().__init__(arguments)
 
     def counts(self) -> Counts:
         if not (summary := self.summary()):

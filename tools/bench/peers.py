@@ -108,14 +108,15 @@ def _count(post_id: str, known: Any) -> bool:
     return new
 
 
-def _report() -> None:
+def _report(path: Path) -> None:
+    shared = np.memmap(path, np.int64, "r+")
     while True:
-        print(json.dumps(counts), flush=True)
+        shared[:] = list(counts.values())
         time.sleep(0.1)
 
 
 if __name__ == "__main__":
     name, broker, topic, folder = sys.argv[1:]
-    threading.Thread(target=_report, daemon=True).start()
+    threading.Thread(target=_report, args=[Path(folder, "counts")], daemon=True).start()
     campaign = codec.decode(Path(folder, "campaign").read_bytes(), Campaign)
     {"quix": quix, "textbook": textbook}[name](broker, topic, Path(folder), campaign)
