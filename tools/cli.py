@@ -1,5 +1,6 @@
 """The `factionwatch` command: finds a subcommand and turns its failure into one line."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -61,6 +62,8 @@ def main() -> None:
     # The matrices here are small: BLAS threads only spin, and would make sums vary by machine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # A batch is many short-lived objects with no cycles. Scanning them took a fifth of the time.
+    gc.set_threshold(200_000)
 
 
 if __name__ == "__main__":

@@ -5,12 +5,15 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.errors import KafkaError
 
 from ...models import codec
+from ...models.arrays import places_in_runs
 from ..events import Event, Skip
 from ..formats import decode_record
 from ..kafka import Cluster
@@ -26,7 +29,11 @@ DEAD_LETTER_BYTES = 2**20
 POSITION_BITS = 24  # A position is a record's offset, then an item's place in the record.
 LOST_UNREAD = "Kafka deleted posts before a worker read them"
 
-Read = tuple[ConsumerRecord, list[Event | Skip]]
+
+class Read(NamedTuple):
+    records: list[ConsumerRecord]
+    items: list[Event | Skip]
+    counts: list[int]  # How many of the items each record gave.
 
 
 class Intake:
@@ -60,8 +67,8 @@ class Intake:
             await self._measure_lag(unsent=sum(map(len, fetched.values())))
             for place, records in fetched.items():
                 await self._note_losses(place, records)
-            for reads in _decoded([record for records in fetched.values() for record in records]):
-                await self._forward(reads)
+            for read in _decoded([record for records in fetched.values() for record in records]):
+                await self._forward(read)
             if fetched:
                 # After a rebalance this fails, and the new owner reads the records again.
                 with suppress(KafkaError):
@@ -70,24 +77,23 @@ class Intake:
             if self.lag < BATCH_ITEMS:
                 await asyncio.sleep(started + LINGER_SECONDS - time.monotonic())
 
-    async def _forward(self, reads: list[Read]) -> None:
-        counts = np.array([len(items) for _, items in reads])
-        origins, offsets, stamps = np.repeat(
-            [(record.partition, record.offset, record.timestamp) for record, _ in reads], counts, 0
-        ).T
-        within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    async def _forward(self, read: Read) -> None:
+        records, items, counts = read.records, read.items, np.array(read.counts)
+        sources = np.repeat(np.arange(len(records)), counts)
+        origins, offsets, stamps = (
+            np.fromiter(map(attrgetter(name), records), np.int64, len(records))[sources]
+            for name in ("partition", "offset", "timestamp")
+        )
         now = time.time()
         arrivals = np.where(stamps > 0, np.minimum(stamps / 1000, now), now)
-        items = [item for _, items in reads for item in items]
+        positions = offsets << POSITION_BITS | places_in_runs(sources)
         broken = [
-            self._set_aside(record, item)
-            for record, items in reads
-            for item in items
+            self._set_aside(records[sources[index]], item)
+            for index, item in enumerate(items)
             if type(item) is Skip and item.broken
         ]
-        batch = Batch(items, origins, offsets << POSITION_BITS | within, arrivals)
-        await asyncio.gather(self._send(batch), *broken)
-        self._counters.records.inc(len(reads))
+        await asyncio.gather(self._send(Batch(items, origins, positions, arrivals)), *broken)
+        self._counters.records.inc(len(records))
 
     async def _send(self, batch: Batch) -> None:
         async def in_order(partition: int, packs: list[Pack]) -> None:
@@ -131,13 +137,13 @@ class Intake:
         self.lag = lag
 
 
-def _decoded(records: list[ConsumerRecord]) -> Iterator[list[Read]]:
-    reads, items = [], 0
-    for record in records:
+def _decoded(records: list[ConsumerRecord]) -> Iterator[Read]:
+    """In batches of bounded size, since one record can hold thousands of posts."""
+    items, counts, start = [], [], 0
+    for end, record in enumerate(records, 1):
         decoded = decode_record(record.value or b"")
-        reads.append((record, decoded))
-        if (items := items + len(decoded)) >= BATCH_ITEMS:
-            yield reads
-            reads, items = [], 0
-    if reads:
-        yield reads
+        items += decoded
+        counts.append(len(decoded))
+        if len(items) >= BATCH_ITEMS or end == len(records):
+            yield Read(records[start:end], items, counts)
+            items, counts, start = [], [], end
