@@ -110,7 +110,7 @@ class Table:
         if len(line) > MAX_CELL:
             detail = f"a cell is longer than {MAX_CELL:,} characters"
             items.append(Skip("too_large", detail, where=f"{self._name}:{number}"))
-        elif len(row) == len(self._names) and not line.startswith('"'):
+        elif len(row) == len(self._names) and not any(map(_is_left_open, row)):
             self._add(row, number, items)
         else:
             items.append(Skip("bad_row", "a quote is not closed", where=f"{self._name}:{number}"))
@@ -150,6 +150,10 @@ def _candidates(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
                     [line.replace("\n", "")], delimiter=separator, skipinitialspace=True
                 )
                 yield number, separator, next(reader, [])
+
+
+def _is_left_open(cell: str) -> bool:
+    return cell.lstrip().startswith('"') and cell.count('"') % 2 == 1
 
 
 def _filled(names: list[str]) -> int:

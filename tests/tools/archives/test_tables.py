@@ -60,6 +60,10 @@ def test_a_stray_quote_costs_its_own_row_at_most(read):
     assert [item.text for item in items[1:]] == ["b", "fine", '"so" it goes']
 
 
+def test_a_post_cut_inside_its_quotes_is_not_taken_for_whole(read):
+    assert read('id,author,text\n1,ann,a\n2,bob,"#voteoak? No, #vot')[1].reason == "bad_row"
+
+
 def test_a_return_in_an_unquoted_post_does_not_split_it(read):
     assert [item.text for item in read("id,author,text\n1,ann,a\r#voteoak\n")] == ["a #voteoak"]
 
