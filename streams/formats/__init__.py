@@ -8,15 +8,18 @@ from .rows import Options
 
 __all__ = ["decode_record", "encode_event"]
 
-_decode = Decoder(Options()).decode
+_decoder = Decoder(Options())
 
 
 def decode_record(value: bytes) -> list[Event | Skip]:
     """Decode one Kafka record: JSON, on one line or many, or JSON Lines. Never raises."""
+    post = _decoder.like_the_last(value)
+    if type(post) is Event and post.text:
+        return [post]
     lines = value.split(b"\n")
-    items = _decode(lines)
+    items = _decoder.decode(lines)
     if len(lines) > 1 and items and type(items[0]) is Skip and items[0].reason == "bad_json":
-        whole = _decode([value])
+        whole = _decoder.decode([value])
         if not (whole and type(whole[0]) is Skip and whole[0].reason == "bad_json"):
             items = whole
     return [

@@ -61,12 +61,7 @@ class Decoder:
         items: list[Event | Skip] = []
         append = items.append
         for record, number in zip(records, numbers, strict=False):
-            reading = None
-            if self._parse and len(record) <= MAX_RECORD_BYTES:
-                try:  # noqa: SIM105 (`suppress` would cost a third of the time)
-                    reading = self._parse(record).read()
-                except _FAILURES:
-                    pass
+            reading = self.like_the_last(record)
             if type(reading) is Event:
                 append(reading)
                 continue
@@ -78,6 +73,15 @@ class Decoder:
                     item.raw = record
                 append(item)
         return items
+
+    def like_the_last(self, record: bytes) -> Reading | None:
+        """The fast path. None unless the record has the format of the one before it."""
+        if self._parse is None or len(record) > MAX_RECORD_BYTES:
+            return None
+        try:
+            return self._parse(record).read()
+        except _FAILURES:
+            return None
 
     def finish(self) -> None:
         """Raises UnreadableError if a column that the user named never came."""

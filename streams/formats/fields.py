@@ -102,7 +102,7 @@ def id_text(value: Id) -> str:
 
 
 def is_float(id: str) -> bool:
-    return not id.isalnum() and _FLOAT.fullmatch(id) is not None
+    return ("." in id or "+" in id or "," in id) and _FLOAT.fullmatch(id) is not None
 
 
 def exact_id(id: str) -> str | None:
