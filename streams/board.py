@@ -74,6 +74,9 @@ class Board:
         for report in pulse.reports:
             self._first_heard = self._first_heard or now
             if before := self.reports.get(report.partition):
+                fresh = self._heard[report.partition] >= now - STALE_SECONDS
+                if fresh and report.packs < before.packs:
+                    continue  # From a worker that has yet to learn that the partition has moved.
                 self._received.append((now, report.progress.received - before.progress.received))
             self.reports[report.partition], self._heard[report.partition] = report, now
         while self._received and self._received[0][0] < now - RATE_SECONDS:

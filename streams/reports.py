@@ -18,6 +18,7 @@ class Progress(Struct):
 
 class Report(Struct):
     partition: int
+    packs: int  # How many it has merged.
     progress: Progress
     counted: int
     duplicate: int

@@ -106,6 +106,7 @@ class Partition:
         holdings = self.holdings
         return Report(
             partition=self.number,
+            packs=self.ledger.next_offset,
             progress=self._progress,
             counted=holdings.counted,
             duplicate=holdings.duplicate,
