@@ -61,8 +61,8 @@ def _alone(name: str, text: str, lookup: Lookup, qualified: bool) -> Meanings:
 
 def _two_places(first: Meanings, second: Meanings) -> bool:
     """Whether names that do not agree are a list, as "Ohio, Texas" and "Austin, Denver" are."""
-    if countries := {place[0] for place in second if len(place) == 2}:
-        return any(len(place) < 3 and place[0] in countries for place in first)
+    if countries := {place[:1] for place in second if len(place) == 2}:
+        return any(len(place) < 3 and place[:1] in countries for place in first)
     return max(first.values()) >= WELL_KNOWN
 
 

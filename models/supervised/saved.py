@@ -25,6 +25,16 @@ class SavedModel(Struct):
     scorer: Scorer
     recipe: str
 
+    def __post_init__(self) -> None:
+        """SciPy trusts column numbers, so a file's are checked before any is used."""
+        weights, columns = self.scorer.weights, self.columns
+        if not (
+            weights.shape[1:] == self.prior.shape == (len(self.classes),)
+            and columns.shape == self.terms.shape
+            and 0 <= columns.min() <= columns.max() < len(weights)
+        ):
+            raise ValueError("its arrays do not fit together")
+
     def save(self, path: Path | str) -> None:
         """A worker may read the file at any moment, so it is replaced whole."""
         target = Path(path).resolve()

@@ -20,10 +20,8 @@ from . import input_options, options
 )
 @click.option(
     "--label",
-    default="label",
-    show_default=True,
     metavar="COLUMN",
-    help="Holds each post's true faction, if any.",
+    help="Holds each post's true faction.  [default: label, if there is one]",
 )
 @click.option(
     "--days",
@@ -38,7 +36,7 @@ def command(
     files: tuple[str, ...],
     campaign: Campaign,
     asked: tuple[MethodName, ...],
-    label: str,
+    label: str | None,
     days: int | None,
     as_json: bool,
     report: Path | None,
@@ -47,14 +45,13 @@ def command(
     """Run every method on one archive, against results, polls and labels, by region and by day."""
     from ..archives import read_archives
     from ..evaluation.comparison import chosen_methods, evaluate
-    from ..evaluation.labelled import label_column
     from ..evaluation.provenance import provenance
     from ..reports.document import publish
     from ..reports.evaluation import evaluation_document
 
     options.refuse_overwriting(files, [report])
     methods = chosen_methods(campaign, asked)
-    reading["columns"] = label_column(label) | reading["columns"]
+    reading["columns"] |= {"label": label} if label else {}
     batches, say = read_archives(files, **reading), partial(click.echo, err=True)
     result = evaluate(campaign, batches, methods, days, provenance(files, campaign), say)
     publish(evaluation_document(campaign, result), result if as_json else None, report)

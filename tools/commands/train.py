@@ -53,7 +53,7 @@ def command(
 ) -> None:
     """Learn a classifier from labelled posts, and measure it on posts that it has not seen."""
     from ..archives import read_archives
-    from ..evaluation.labelled import label_column, read_labelled
+    from ..evaluation.labelled import read_labelled
     from ..evaluation.provenance import provenance
     from ..evaluation.training import chosen_models, run_training
     from ..reports.document import publish
@@ -61,9 +61,9 @@ def command(
 
     options.refuse_overwriting(files, [out, report])
     models = chosen_models(model, calibration, compare)
-    reading["columns"] = label_column(label) | reading["columns"]
+    reading["columns"] = {"label": label} | reading["columns"]
     batches = read_archives(files, need_author=False, **reading)
-    data = read_labelled(batches, reading["columns"].get("label", label))
+    data = read_labelled(batches, reading["columns"]["label"])
     say = partial(click.echo, err=True)
     result, saved = run_training(data, models, split, test_fraction, provenance(files), say)
     if out:

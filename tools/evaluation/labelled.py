@@ -32,11 +32,6 @@ class Labelled:
     rows: RowCounts
 
 
-def label_column(name: str) -> dict[str, str]:
-    """The usual name is read unasked, and then a record may also leave it out."""
-    return {} if name == "label" else {"label": name}
-
-
 def label_key(label: str) -> str:
     return fold(label.strip())
 

@@ -112,10 +112,13 @@ def scatter(points: Mapping[str, tuple[int, int]], axes: Any) -> None:
     for name, point in points.items():
         axes.plot(*point, "o", color=PALETTE[0])
         if len(points) <= 25:
-            axes.annotate(_short(name), point, (5, 3), textcoords="offset points", size=8)
+            axes.annotate(
+                _short(name), point, (2, 4), textcoords="offset points", size=8, rotation=40
+            )
     axes.set(xlabel="Population", ylabel="Accounts")
     axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.margins(0.1)
+    axes.margins(0.1, 0.3)
+    axes.set_ylim(bottom=0)
     axes.grid()
 
 

@@ -4,7 +4,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from factionwatch.models import TextClassifier
+from factionwatch.models import TextClassifier, codec
 from factionwatch.models.campaign_file import parse_campaign
 from factionwatch.models.errors import InputError
 from factionwatch.models.methods import featurizer_of, supervised
@@ -77,9 +77,12 @@ def test_other_factions_are_refused(campaign):
         supervised.campaign_model(campaign_of(campaign.model, TREES.replace("Elm", "Ash")))
 
 
-def test_files_that_are_no_model_are_refused(campaign, tmp_path):
+def test_files_that_are_no_model_are_refused(model, campaign, tmp_path):
     sound = (tmp_path / "model").read_bytes()
-    for data in (b"", sound[:-9], pickle.dumps({"classes": ["Oak", "Elm"]})):
+    misfit = codec.encode(
+        msgspec.structs.asdict(model.saved_) | {"columns": model.saved_.columns + 1}
+    )
+    for data in (b"", sound[:-9], misfit, pickle.dumps({"classes": ["Oak", "Elm"]})):
         (tmp_path / "model").write_bytes(data)
         with pytest.raises(InputError, match="not a saved model"):
             supervised.campaign_model(campaign)
