@@ -48,6 +48,8 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # Click ends quietly when the reader has gone.
+        except ModuleNotFoundError as error:
+            raise click.ClickException(f"{error}. Install it with pip.") from None
         except (FactionwatchError, OSError) as error:
             names_a_file = isinstance(error, OSError) and error.filename is not None
             message = f"{error.filename}: {error.strerror}" if names_a_file else str(error)  # pyright: ignore

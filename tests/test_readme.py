@@ -1,0 +1,84 @@
+"""Runs the README's commands, and follows the manual's links."""
+
+import os
+import re
+import shlex
+import subprocess
+import urllib.request
+from contextlib import ExitStack
+
+import pytest
+
+from factionwatch.tools.cli import main
+from factionwatch.tools.local_broker import free_port
+from support import FACTIONWATCH, ROOT, eventually, run
+
+BLOCKS = [
+    [shlex.split(line, comments=True) for line in block.splitlines()]
+    for block in re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+]
+POSTS = "author,time,text\nann,2027-01-01,go #voteoak\nbob,2027-01-02,#voteelm\ncy,2027-01-02,#oakforever\n"
+
+
+def test_the_make_targets_exist():
+    plans = [
+        subprocess.check_output([*command, "--dry-run"], cwd=ROOT, text=True)
+        for command in BLOCKS[0]
+    ]
+    assert "factionwatch demo" in plans[0]
+    assert "pytest" in plans[1]
+
+
+def test_a_campaign_of_ones_own(tmp_path):
+    (tmp_path / "posts.csv").write_text(POSTS)
+    done = [run(*command[1:], cwd=tmp_path) for command in BLOCKS[1]]
+    assert [step.returncode for step in done] == [0] * 4, [step.stderr for step in done]
+    assert "66.7%" in done[1].stdout
+    assert "share_Oak" in (tmp_path / "trend.csv").read_text()
+    assert "My campaign" in (tmp_path / "report.html").read_text()
+    assert done[3].stdout.startswith("Oak")
+
+
+@pytest.mark.usefixtures("broker")
+def test_the_same_live(tmp_path, monkeypatch):
+    (tmp_path / "posts.csv").write_text(POSTS)
+    run("init", cwd=tmp_path)
+    broker, worker, feed, collect, watch = (command[1:] for command in BLOCKS[2])
+    kafka, web = free_port(), free_port()
+    settings = {"FACTIONWATCH_BROKER": f"127.0.0.1:{kafka}", "FACTIONWATCH_KEY": "a test key"}
+    where = {"cwd": tmp_path, "env": os.environ | settings}
+    with ExitStack() as stack:
+
+        def start(*arguments):
+            command = [FACTIONWATCH, *map(str, arguments)]
+            process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **where)
+            stack.enter_context(process)
+            stack.callback(process.terminate)
+            return process
+
+        assert start(*broker, "--port", kafka).stdout.readline() == "ready\n"
+        start(*worker, "--port", web)
+        assert run(*feed, **where).returncode == 0
+        eventually(lambda: "66.7%" in run(*watch, "--once", **where).stdout)
+        assert b"<title>" in urllib.request.urlopen(f"http://127.0.0.1:{web}/").read()
+    # This one would reach the real Bluesky, so only its arguments are checked.
+    monkeypatch.chdir(tmp_path)
+    assert (
+        "bluesky"
+        in main.get_command(None, collect[0]).make_context("", collect[1:]).params.values()
+    )
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda p: p.name
+)
+def test_links_and_paths_lead_somewhere(page):
+    text = page.read_text()
+    for path, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if heading:
+            titles = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+            assert heading in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+    paths = re.findall(r"`((?:models|streams|tools|tests|deploy|examples)/[\w./-]*)`", text)
+    assert [path for path in paths if not (ROOT / path).exists()] == []
