@@ -37,14 +37,10 @@ class Chunks:
         starts, ends = _locate(np.frombuffer(data, np.uint8), eights)
         text_ends = np.cumsum(np.fromiter(map(len, encoded), np.intp, len(texts)) + 1)
         rows = np.repeat(np.arange(len(texts)), np.diff(starts.searchsorted(text_ends), prepend=0))
-        keys, chunks = np.unique(
-            _hashes(data, eights, starts, ends, languages[rows]), return_inverse=True
-        )
         known = self._slots.size
-        slots = self._slots.assign(keys)
-        example = np.empty(len(keys), np.intp)
-        example[chunks] = np.arange(len(chunks))
-        new = example[slots >= known]
+        slots = self._slots.assign(_hashes(data, eights, starts, ends, languages[rows]))
+        unknown, new = np.flatnonzero(slots >= known), np.empty(self._slots.size - known, np.intp)
+        new[slots[unknown] - known] = unknown
         places = zip(
             *(a.tolist() for a in (starts[new], ends[new], languages[rows[new]])), strict=True
         )
@@ -52,8 +48,8 @@ class Chunks:
             known, [self._terms_of(data[a:b].decode(), tongue) for a, b, tongue in places]
         )
         firsts = self._bounds[slots]
-        sizes = (self._bounds[slots + 1] - firsts)[chunks]
-        return np.repeat(rows, sizes), self._terms[ranges(firsts[chunks], sizes)]
+        sizes = self._bounds[slots + 1] - firsts
+        return np.repeat(rows, sizes), self._terms[ranges(firsts, sizes)]
 
     def _remember(self, slot: int, lists: list[list[int]]) -> None:
         start, terms = self._bounds[slot], [term for terms in lists for term in terms]

@@ -16,7 +16,7 @@ from ..models.sample import Sample
 from .board import Board
 from .events import Event, Skip
 from .exports import AccountRow, Names, PostRow
-from .packs import Batch, Packer
+from .packs import BATCH_ITEMS, Batch, Packer
 from .pseudonyms import Pseudonyms
 from .release import Release, train
 from .reports import Pulse, SamplePart, SampleRequest
@@ -40,20 +40,14 @@ class Engine:
         self._packer = Packer(campaign, self._pseudonyms)
         self._names = Names(self._pseudonyms) if keep_names else None
         self._stores = [_Spool() for _ in range(campaign.partitions)]
+        self._waiting: list[Event | Skip] = []
         self._read = 0
         self._open(campaign)
 
     def add(self, items: Sequence[Event | Skip]) -> None:
-        count, self._read = len(items), self._read + len(items)
-        positions = np.arange(self._read - count, self._read)
-        batch = Batch(items, np.zeros(count, np.int32), positions, np.full(count, time.time()))
-        for number, pack in self._packer.pack(batch):
-            ledger = self._partitions[number].ledger
-            self._partitions[number].add(ledger.next_offset, pack)
-            while ledger.writes:
-                self._stores[number].put(*ledger.writes.pop(0))
-        if self._names:
-            self._names.remember(items)
+        self._waiting += items
+        if len(self._waiting) >= BATCH_ITEMS:
+            self._flush()
 
     def retrain(self, campaign: Campaign | None = None) -> None:
         """Run one cycle. Given another campaign, first load the posts again as a restart would."""
@@ -88,6 +82,19 @@ class Engine:
         assert self._names, "needs keep_names"
         return self._names.posts(self._current(), self._partitions)
 
+    def _flush(self) -> None:
+        items, self._waiting = self._waiting, []
+        count, self._read = len(items), self._read + len(items)
+        positions = np.arange(self._read - count, self._read)
+        batch = Batch(items, np.zeros(count, np.int32), positions, np.full(count, time.time()))
+        for number, pack in self._packer.pack(batch):
+            ledger = self._partitions[number].ledger
+            self._partitions[number].add(ledger.next_offset, pack)
+            while ledger.writes:
+                self._stores[number].put(*ledger.writes.pop(0))
+        if self._names and items:
+            self._names.remember(items)
+
     def _open(self, campaign: Campaign) -> None:
         self._board = Board(campaign)
         self._partitions = [
@@ -117,6 +124,7 @@ class Engine:
         return board
 
     def _pulse(self) -> None:
+        self._flush()
         reports, now = [partition.report() for partition in self._partitions], time.time()
         self._board.add_pulse(Pulse("", self._board.newest.release.campaign, now, reports), now)
 

@@ -14,6 +14,7 @@ from .events import Event, Skip
 from .pseudonyms import Pseudonyms
 from .state.rows import ROW, RowKind
 
+BATCH_ITEMS = 10_000  # Enough to make the fixed cost of each pack small.
 # These keep a pack, and the ledger entry made from it, well under the topics' message limit.
 PACK_CHARACTERS = 600_000
 ROW_CHARACTERS = 40
@@ -90,7 +91,7 @@ class Packer:
         texts[rows["kind"] != RowKind.POST] = ""
         sources = np.array([event.repost_handle[:MAX_NAME] for event in events], object)
         languages = np.array([self._languages[event.lang] or "" for event in events], object)
-        sizes = ROW_CHARACTERS + np.fromiter(map(len, texts + sources), np.intp, len(events))
+        sizes = ROW_CHARACTERS + _lengths(texts) + _lengths(sources)
         partitions = rows["account"] % np.uint64(self._partitions)
         for partition in np.unique(partitions).tolist():
             members = np.flatnonzero(partitions == partition)
@@ -123,6 +124,10 @@ class Packer:
         if not codes:
             return ""
         return next((code for code in codes if not self._wanted or code in self._wanted), None)
+
+
+def _lengths(texts: np.ndarray) -> np.ndarray:
+    return np.fromiter(map(len, texts.tolist()), np.intp, len(texts))
 
 
 def _hashes(texts: list[str]) -> np.ndarray:

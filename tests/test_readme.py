@@ -17,7 +17,11 @@ BLOCKS = [
     [shlex.split(line, comments=True) for line in block.splitlines()]
     for block in re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
 ]
-POSTS = "author,time,text\nann,2027-01-01,go #voteoak\nbob,2027-01-02,#voteelm\ncy,2027-01-02,#oakforever\n"
+POSTS = """author,time,text
+ann,2027-01-01,go #voteoak
+bob,2027-01-02,#voteelm
+cy,2027-01-02,#oakforever
+"""
 
 
 def test_the_make_targets_exist():

@@ -25,7 +25,6 @@ class Holdings:
         self.rows = np.zeros(0, ROW)  # By slot.
         self.owners = np.zeros(0, np.int32)  # By slot: the slot of the row's account.
         self.posts, self.accounts = Slots(), Slots()
-        self.account_keys = np.zeros(0, np.uint64)
         self.counted = self.duplicate = self.dated = 0
         self.digest = 0  # Of the posts held, whatever their order.
         self._sizes = np.zeros(0, np.int32)
@@ -34,11 +33,11 @@ class Holdings:
         self._oldest = np.inf
 
     def merge(self, rows: np.ndarray) -> Merged:
-        held = self.posts.find(np.sort(rows["key"]))
+        held = self.posts.find(rows["key"])
         held = distinct(held[held != ABSENT])
         before = self.rows.take(held)
         winners, best = best_of_each(join_rows([before, rows]))
-        slots = self.posts.assign(best["key"].copy())
+        slots = self.posts.assign(best["key"])
         self.rows = grown(self.rows, self.posts.size)
         self.owners = grown(self.owners, self.posts.size)
         fresh = ~np.isin(slots, held)
@@ -69,9 +68,7 @@ class Holdings:
 
     def current(self, rows: np.ndarray) -> tuple[Indices, Indices]:
         """The positions and slots of those rows that are the very copy held."""
-        order = np.argsort(rows["key"])  # Sorted keys are found several times faster.
-        slots = np.empty(len(rows), np.intp)
-        slots[order] = self.posts.find(rows["key"][order])
+        slots = self.posts.find(rows["key"])
         found = np.flatnonzero((slots != ABSENT) & (rows["kind"] != RowKind.STUB))
         held = self.rows.take(slots[found])
         same = found[np.logical_and.reduce([held[name] == rows[name][found] for name in CONTENT])]
@@ -89,14 +86,11 @@ class Holdings:
         return self._latest
 
     def _admit(self, accounts: NDArray[np.uint64]) -> Indices:
-        keys, inverse, counts = np.unique(accounts, return_inverse=True, return_counts=True)
-        slots = self.accounts.assign(keys)
+        owners = self.accounts.assign(accounts)
         self._sizes = grown(self._sizes, self.accounts.size)
         self._closed = grown(self._closed, self.accounts.size)
-        self.account_keys = grown(self.account_keys, self.accounts.size)
-        self._sizes[slots] += counts
-        self.account_keys[slots] = keys
-        return slots[inverse]
+        np.add.at(self._sizes, owners, np.int32(1))
+        return owners
 
     def _over_the_limit(self, touched: Indices) -> Indices:
         """A closed account keeps its close alone. Any other keeps its lowest draws."""
@@ -119,12 +113,10 @@ class Holdings:
             return
         rows, owners = self.rows.take(slots), self.owners[slots]
         self._count(rows, -1)
-        self.posts.remove(rows["key"])
+        self.posts.release(slots)
         self.rows[slots] = 0
         np.subtract.at(self._sizes, owners, 1)
-        emptied = distinct(owners[self._sizes[owners] == 0])
-        self.accounts.remove(self.account_keys[emptied])
-        self.account_keys[emptied] = 0
+        self.accounts.release(distinct(owners[self._sizes[owners] == 0]))
 
     def _count(self, rows: np.ndarray, sign: int) -> None:
         if not len(rows):

@@ -21,5 +21,5 @@ def tally_buckets(holdings: Holdings, scoring: Scoring) -> Iterator[tuple[bytes,
         owners = np.arange(start, min(start + BUCKET_ACCOUNTS, holdings.accounts.size))
         tallies = scoring.tallies.of_accounts(owners).astype(np.float32)
         any_evidence = tallies.any(axis=1)
-        bucket = TallyBucket(holdings.account_keys[owners[any_evidence]], tallies[any_evidence])
+        bucket = TallyBucket(holdings.accounts.keys[owners[any_evidence]], tallies[any_evidence])
         yield str(start // BUCKET_ACCOUNTS).encode(), bucket

@@ -18,12 +18,11 @@ from ..events import Event, Skip
 from ..formats import decode_record
 from ..kafka import Cluster
 from ..metrics import Counters
-from ..packs import Batch, Pack, Packer
+from ..packs import BATCH_ITEMS, Batch, Pack, Packer
 from ..topics import Topics
 from .sender import Sender
 
 SESSION_SECONDS = 8
-BATCH_ITEMS = 10_000
 LINGER_SECONDS = 0.1  # A batch has a fixed cost, so a trickle is gathered for this long.
 DEAD_LETTER_BYTES = 2**20
 POSITION_BITS = 24  # A position is a record's offset, then an item's place in the record.

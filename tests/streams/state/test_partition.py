@@ -194,12 +194,12 @@ def test_a_hole_in_the_ledger_is_noticed():
 def test_slots_agree_with_a_dictionary():
     chance, slots, known = np.random.default_rng(0), Slots(), {}
     for _ in range(40):
-        keys = np.unique(chance.integers(1, 20_000, 1500).astype(np.uint64))
+        keys = chance.integers(1, 20_000, 1500).astype(np.uint64)
         for key, slot in zip(keys.tolist(), slots.assign(keys).tolist(), strict=True):
             assert known.setdefault(key, slot) == slot
         gone = chance.choice(list(known), 700, replace=False).astype(np.uint64)
-        slots.remove(gone)
+        slots.release(slots.find(gone))
         known = {key: known[key] for key in known.keys() - set(gone.tolist())}
     assert len(set(known.values())) == len(known) > slots.size / 1.2
-    everything = slots.find(np.arange(20_000, dtype=np.uint64))
-    assert everything.tolist() == [known.get(key, -1) for key in range(20_000)]
+    everything = slots.find(np.arange(1, 20_000, dtype=np.uint64))
+    assert everything.tolist() == [known.get(key, -1) for key in range(1, 20_000)]
