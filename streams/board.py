@@ -108,6 +108,9 @@ class Board:
     def pulses(self, now: float) -> list[Pulse]:
         return [pulse for pulse in self._pulses.values() if pulse.time >= now - STALE_SECONDS]
 
+    def lag(self, now: float) -> int:
+        return sum(pulse.lag for pulse in self.pulses(now))
+
     def age(self, now: float) -> float:
         """How long reports have been coming in."""
         return now - self._first_heard if self._first_heard else 0
@@ -151,5 +154,5 @@ class Board:
             and self.trained
             and self.surveyed.request == self.survey_request()
             and not self.missing(now)
-            and not any(pulse.lag for pulse in self.pulses(now))
+            and not self.lag(now)
         )

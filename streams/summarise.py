@@ -53,7 +53,7 @@ def summarise(board: Board, now: float, *, live: bool) -> Summary:
         stream=Stream(
             partitions=campaign.partitions,
             missing=board.missing(now),
-            lag=sum(pulse.lag for pulse in board.pulses(now)),
+            lag=board.lag(now),
             posts_per_second=board.rate(now),
             expire_days=campaign.expire_days if live else None,
             expired=sum(report.expired for report in reports),

@@ -15,6 +15,7 @@ from ..reports import SamplePart, SampleRequest
 from .bus import Bus
 from .training_process import Task, TrainingProcess
 
+FIRST_SECONDS = 5
 SAMPLE_SECONDS = 120
 
 log = logging.getLogger(__name__)
@@ -38,11 +39,13 @@ class Trainer:
             self._request, self._parts, self._asked = None, {}, -float("inf")
 
     async def ask_if_due(self) -> None:
-        board, waited = self._board, time.monotonic() - self._asked
+        board, waited, now = self._board, time.monotonic() - self._asked, time.time()
         period = SAMPLE_SECONDS if self._request else board.campaign.retrain_seconds
         current = board.trained and self._file_read
-        applied = board.shown() is board.newest and not board.missing(time.time())
-        if waited >= period and applied and not (self._training or current):
+        applied = board.shown() is board.newest and not board.missing(now)
+        # A backlog that is nearly read would make a far better first model.
+        early = board.age(now) < FIRST_SECONDS and board.lag(now)
+        if waited >= period and applied and not (self._training or current or early):
             self._request, self._parts, self._asked = board.sample_request(), {}, time.monotonic()
             await self._bus.tell(self._request)
 

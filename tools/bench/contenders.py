@@ -29,7 +29,7 @@ class Counts(NamedTuple):
 
 class Contender(ABC):
     def __init__(self, arguments: list[Any]) -> None:
-        self._command = [sys.executable, "-P", "-m", *map(str, arguments)]
+        self._command = [sys.executable, "-Wignore", "-P", "-m", *map(str, arguments)]
         self.start()
 
     @abstractmethod
@@ -52,7 +52,7 @@ class Contender(ABC):
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not condition():
             if self.process.poll() is not None or time.monotonic() > deadline:
-                raise FactionwatchError(f"{' '.join(self._command[3:5])} did not finish.")
+                raise FactionwatchError(f"{' '.join(self._command[4:6])} did not finish.")
 
 
 class Peer(Contender):

@@ -1,6 +1,7 @@
 """The benchmark's posts, and a producer fast enough to outrun every contender."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import cycle, islice
@@ -36,6 +37,7 @@ def produce(
     cluster: Cluster, topic: str, records: Sequence[bytes], per_second: float | None = None
 ) -> list[tuple[float, int]]:
     """Write one post a record, with no key. Return when each group left, and the total by then."""
+    logging.getLogger("aiokafka").setLevel(logging.ERROR)  # A new topic costs a few retries.
     return asyncio.run(_produce(cluster, topic, records, per_second))
 
 

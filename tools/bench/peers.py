@@ -83,7 +83,6 @@ def textbook(broker: str, topic: str, folder: Path, campaign: Campaign) -> None:
         datadir=folder / "faust",
         web_enabled=False,
         topic_partitions=1,
-        topic_replication_factor=-1,
     )
     table = app.Table("accounts", default=dict)
 

@@ -61,7 +61,7 @@ class Trials:
         campaign, results = self._new_topic("worker"), self.results
         worker = Worker(self._write(campaign, campaign.retrain_seconds), self._broker, self._folder)
         try:
-            self._warm_up(worker, campaign)
+            self._warm_up(worker)
             # The peers' model is trained on the whole warm-up, so the worker's is too.
             worker.wait(worker.settled)
             trained = worker.metric("training_cpu_seconds_total")
@@ -96,13 +96,12 @@ class Trials:
             campaign = self._new_topic(name, partitions=partitions)
             peer = Peer(name, self._broker, campaign.posts_topic, self._folder)
             try:
-                self._warm_up(peer, campaign)
+                self._warm_up(peer)
                 self._time(title, peer, campaign, records)
             finally:
                 peer.kill()
 
-    def _warm_up(self, contender: Contender, campaign: Campaign) -> None:
-        produce(self._cluster, campaign.posts_topic, self._records[: self._warm])
+    def _warm_up(self, contender: Contender) -> None:
         contender.wait(lambda: contender.counts().read >= self._warm)
 
     def _time(
@@ -157,6 +156,7 @@ class Trials:
     def _new_topic(self, name: str, **changes: int) -> Campaign:
         campaign = msgspec.structs.replace(self._campaign, topic=f"bench-{name}", **changes)
         Topics(campaign).create(self._cluster, [campaign.posts_topic])
+        produce(self._cluster, campaign.posts_topic, self._records[: self._warm])
         return campaign
 
     def _write(self, campaign: Campaign, retrain_seconds: float) -> Path:
