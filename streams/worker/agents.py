@@ -55,16 +55,15 @@ def create_app(cluster: Cluster, topics: Topics, partitions: int, folder: Path) 
 def add_agent(
     app: faust.App, topic: str, handle: Handler, fail: Callable[[Exception], None]
 ) -> None:
-    """An event is acknowledged only once it has been handled."""
+    """Acknowledgements only feed Kafka's own lag figures: a worker resumes by its ledger."""
 
     async def agent(stream: Any) -> None:
-        async for event in stream.noack().events():
+        async for event in stream.events():
             try:
                 await handle(event.message)
             except Exception as error:  # Faust would go on with the next event, losing this one.
                 fail(error)
                 await asyncio.Future()
-            await stream.ack(event)
 
     app.agent(_raw_topic(app, topic), name=topic)(agent)
 

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from operator import attrgetter
 from typing import NamedTuple
@@ -23,7 +23,8 @@ from ..topics import Topics
 from .sender import Sender
 
 SESSION_SECONDS = 8
-LINGER_SECONDS = 0.1  # A batch has a fixed cost, so a trickle is gathered for this long.
+LINGER_SECONDS = 0.15  # A batch has a fixed cost, so a trickle is gathered for this long.
+LONGEST_LINGER_SECONDS = 0.5
 DEAD_LETTER_BYTES = 2**20
 POSITION_BITS = 24  # A position is a record's offset, then an item's place in the record.
 LOST_UNREAD = "Kafka deleted posts before a worker read them"
@@ -58,7 +59,7 @@ class Intake:
         self._counters = counters
         self._expected: dict[TopicPartition, int] = {}
 
-    async def run(self) -> None:
+    async def run(self, agents_behind: Callable[[], bool]) -> None:
         """Offsets are committed only after Kafka has the packs made from them."""
         while not self.draining:
             started = time.monotonic()
@@ -74,7 +75,16 @@ class Intake:
                     await self.consumer.commit({place: self._expected[place] for place in fetched})
             await self._measure_lag(unsent=0)
             if self.lag < BATCH_ITEMS:
-                await asyncio.sleep(started + LINGER_SECONDS - time.monotonic())
+                await asyncio.sleep(started + self._linger() - time.monotonic())
+            # Agents that are behind catch up faster on fewer, larger packs.
+            while agents_behind() and time.monotonic() < started + LONGEST_LINGER_SECONDS:
+                await asyncio.sleep(0.01)
+
+    def _linger(self) -> float:
+        """Every intake sends to every partition, so the more there are, the longer each waits."""
+        partitions = len(self.consumer.partitions_for_topic(self._topics.posts) or ())
+        intakes = partitions / (len(self.consumer.assignment()) or partitions or 1)
+        return min(LINGER_SECONDS * max(intakes / 3, 1), LONGEST_LINGER_SECONDS)
 
     async def _forward(self, read: Read) -> None:
         records, items, counts = read.records, read.items, np.array(read.counts)

@@ -57,7 +57,7 @@ class Keeper:
         for number, shard in self.shards.items():
             with suppress(AssertionError):  # A rebalance has just taken the partition.
                 end = self._app.consumer.highwater(TP(self._topics.packs, number)) or 0
-                lag += max(end - shard.partition.ledger.next_offset, 0)
+                lag += max(end - shard.partition.ledger.next_offset, 0) + (not shard.stored)
         return lag
 
     def reports(self) -> list[Report]:

@@ -16,7 +16,7 @@ from .bus import Bus
 from .sender import Sender
 from .trainer import Trainer
 
-PUBLISH_SECONDS = 0.2
+PUBLISH_SECONDS = 0.1
 IDLE_SECONDS = 5
 SURVEY_SECONDS = 60  # After this long, a survey is asked for again.
 

@@ -1,7 +1,9 @@
 """A partition that this worker owns, kept in Faust's tables."""
 
 import asyncio
-from collections.abc import Generator, Iterator
+import time
+from collections.abc import AsyncIterator, Generator, Iterator
+from contextlib import asynccontextmanager
 from typing import TypeVar
 
 from xxhash import xxh3_64_intdigest
@@ -15,6 +17,9 @@ from ..state.snapshot import tally_buckets
 from .faust_internals import TablePartition
 from .sender import Sender
 
+STREAM_PRIORITY = 2  # While packs are coming, a job rests this many times as long as it works.
+
+_NOTHING = b"roll", None
 Result = TypeVar("Result")
 
 
@@ -31,9 +36,11 @@ class Shard:
         self.revoked = False
         self._ledger, self._tallies = ledger, tallies
         self._sender = sender
-        self._lock = asyncio.Lock()  # Held from a change in memory until it is stored.
+        self._lock = asyncio.Lock()
+        self._storing = asyncio.create_task(self._store_ledger())
         self._erasing, self._merging = Chore(2, 0.01), Chore(5, 0.01)
         self._saving, self._rolling = Chore(5, 0.005), Chore(600, 1)
+        self._last_pack = 0.0
         self._saved_state: object = None
         self._saved_buckets: dict[bytes, int] = {}
 
@@ -42,29 +49,34 @@ class Shard:
         self._saved_buckets = dict.fromkeys(self._tallies.keys(), 0)
         self.loaded = True
 
+    @property
+    def stored(self) -> bool:
+        return self._storing.done()
+
     async def matches_table(self) -> bool:
         """False if recovery has brought in what another worker wrote."""
-        async with self._lock:
+        async with self._turn():
             return self._ledger.keys() == [span.key for span in self.partition.ledger.spans()]
 
     async def add(self, offset: int, pack: Pack) -> None:
-        async with self._lock:
+        async with self._turn():
             self.partition.add(offset, pack)
-            await self._store_ledger()
+            self._last_pack = time.monotonic()
 
     async def run(self, job: Generator[None, None, Result] | Iterator[None]) -> Result:
         """Run one of the partition's jobs, letting packs in at each of its pauses."""
         while True:
-            async with self._lock:
+            async with self._turn():
                 if self.revoked:
                     raise RevokedError
+                started = time.monotonic()
                 try:
                     next(job)
                 except StopIteration as end:
                     return end.value
-                finally:
-                    await self._store_ledger()
-            await asyncio.sleep(0)
+            # A pack needs many turns of the event loop, so one turn for each slice would starve it.
+            busy = started < self._last_pack + 1
+            await asyncio.sleep(STREAM_PRIORITY * (time.monotonic() - started) * busy)
 
     async def tidy(self, release: int, expire_before: float) -> None:
         eraser = self.partition.eraser
@@ -84,8 +96,9 @@ class Shard:
         if self._rolling.due:
             # Kafka compacts closed segments only, and closes one only when it is written to.
             with self._rolling.doing():
-                for table in (self._ledger, self._tallies):
-                    await self._store(table, (b"roll", None))
+                async with self._turn():
+                    self.partition.ledger.writes.append(_NOTHING)
+                await self._store(self._tallies, _NOTHING)
 
     async def _save_tallies(self, release: int) -> None:
         stale = set(self._saved_buckets)
@@ -99,10 +112,19 @@ class Shard:
             await self._store(self._tallies, (key, None))
             del self._saved_buckets[key]
 
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[None]:
+        """A turn's changes are stored before the next begins. Other shards go on meanwhile."""
+        async with self._lock:
+            await self._storing
+            yield
+            if self.partition.ledger.writes:
+                self._storing = asyncio.create_task(self._store_ledger())
+
     async def _store_ledger(self) -> None:
-        writes, self.partition.ledger.writes = self.partition.ledger.writes, []
-        for write in writes:
-            await self._store(self._ledger, write)
+        writes = self.partition.ledger.writes
+        while writes:
+            await self._store(self._ledger, writes.pop(0))
 
     async def _store(self, table: TablePartition, write: Write) -> None:
         """The changelog comes first, so RocksDB never holds what another worker could not get."""

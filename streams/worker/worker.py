@@ -108,7 +108,7 @@ class Worker:
         self._spawn(self._leader.run(self._leading))
         self._spawn(self._app.start())
         await self._intake.consumer.start()
-        await self._intake.run()
+        await self._intake.run(lambda: self._keeper.lag > len(self._keeper.shards))
 
     async def _drain(self) -> None:
         self._intake.draining = True
