@@ -24,8 +24,8 @@ def health(
     return SeedHealth(seed, faction, round(reach), shift, opponents, bool(low > HIJACKED))
 
 
-def largest_move(before: Floats, after: Floats) -> float | None:
-    move = float(np.abs(after - before).max())
+def largest_move(moves: Floats) -> float | None:
+    move = float(np.abs(moves).max())
     return None if np.isnan(move) else move
 
 
@@ -47,7 +47,7 @@ def seed_health(campaign: Campaign, judged: Judged, *, with_shifts: bool) -> lis
         shift = None
         if with_shifts:
             without = otherwise.plus(bags.keep(bags.terms != term), authors)
-            shift = largest_move(shares, without.shares())
+            shift = largest_move(without.shares() - shares)
         name, reach = campaign.faction_names[faction], float(sample.weight[users].sum())
         return health(seed, name, reach, shift, opponents, int(np.count_nonzero(weights)))
 

@@ -7,88 +7,96 @@ import numpy as np
 
 from ..base import Floats
 from .corpus import Corpus
-from .learned import Priors, Rays
-from .rays import first_rays, place, refit
+from .learned import Lexicon, Priors, Rays
+from .priors import first_priors, refit_priors
+from .rays import FERVOUR, densities, first_rays, refit
+from .start import Start
 from .tallies import Tallies, normalized
 
 ROUNDS = 5
-STEPS = 8
-SEED_TRUST = 10  # A seed starts out with this many imagined users, nearly all of its own faction.
-SEED_ERROR = 0.02
-SLOPE_PENALTY = 20
-UNSEEDED_TEACH = 1.0
-
-
-@dataclass(frozen=True)
-class Start:
-    """What the seeds say about the accounts of a sample."""
-
-    posts: Floats
-    weight: Floats
-    uses: Floats  # Seeds by accounts. A seeded account's column sums to 1.
-    owners: Floats  # Seeds by factions.
-
-    @property
-    def labels(self) -> Floats:
-        return self.owners.T @ self.uses
+STEPS = 10
+HALF_TEACHER = 4  # Posts read, at which an account with no seed teaches with half its weight.
 
 
 @dataclass(frozen=True)
 class Round:
-    leans: Floats
+    lexicon: Lexicon
     rays: Rays
     priors: Priors
     tallies: Tallies
-    likelihood: Floats
-    posterior: Floats
+    density: Floats  # Factions by levels by accounts.
+
+    @property
+    def prior(self) -> Floats:
+        return self.tallies.prior(self.priors)
+
+    @property
+    def members(self) -> Floats:
+        """The probability of each faction and level."""
+        joint = self.density * self.prior[:, None]
+        joint /= joint.sum(axis=(0, 1))
+        return joint
+
+    @property
+    def posterior(self) -> Floats:
+        return normalized(self.prior * self.density.sum(axis=1))
 
 
 def rounds(corpus: Corpus, start: Start) -> Iterator[Round]:
-    posterior = start.labels
-    priors = Priors(_audience(start, 0 * posterior), np.zeros((2, len(posterior))))
-    rays = None
-    seeded = start.uses.any(axis=0)
+    """Accounts are judged by their posts with no seed here, so that all are judged alike."""
+    state = None
     for _ in range(ROUNDS):
-        leans = corpus.learn(posterior * np.where(seeded, 1, UNSEEDED_TEACH))
-        tallies = Tallies(
-            start.posts, corpus.said.astype(np.float32), corpus.lean_sums(leans), start.labels
-        )
-        rays = (
-            refit(rays, tallies, placement, posterior) if rays else first_rays(tallies, posterior)
-        )
-        for step in range(STEPS):
-            if step:
-                rays = refit(rays, tallies, placement, posterior)
-            placement = place(rays, tallies)
-            likelihood = placement.likelihood
-            for _ in range(2):
-                tallies = replace(
-                    tallies, seeds=(priors.audience.T @ start.uses).astype(np.float32)
-                )
-                prior = tallies.prior(priors)
-                posterior = normalized(prior * likelihood)
-                priors = Priors(
-                    _audience(start, posterior), _unseeded(priors, tallies, prior, posterior)
-                )
-        yield Round(leans, rays, priors, tallies, likelihood, posterior)
+        lessons = _lessons(start, state) if state else start.labels
+        lexicon = corpus.learn(lessons, _shuffled(start, lessons))
+        priors = state.priors if state else first_priors(start)
+        seeds = priors.audience.T @ start.uses
+        tallies = Tallies(start.posts, corpus.said, corpus.read(lexicon), seeds)
+        rays = refit(tallies, state.members) if state else first_rays(tallies, start.labels)
+        state = Round(lexicon, rays, priors, tallies, densities(rays, tallies))
+        for _ in range(STEPS):
+            state = _with_better_priors(start, state, 2)  # They settle more slowly than the rays.
+            rays = refit(state.tallies, state.members)
+            state = replace(state, rays=rays, density=densities(rays, state.tallies))
+        yield state
 
 
-def _audience(start: Start, posterior: Floats) -> Floats:
-    imagined = (1 - SEED_ERROR) * start.owners + SEED_ERROR / start.owners.shape[1]
-    return normalized(start.uses @ posterior.T + SEED_TRUST * imagined, axis=1).astype(np.float32)
+def with_seed_posts(corpus: Corpus, start: Start, state: Round) -> Round:
+    """The last word on each account. What it wrote beside a seed can show that it mocks it."""
+    tallies = replace(
+        state.tallies,
+        said=corpus.said + corpus.seed_said,
+        leans=state.tallies.leans + corpus.read_seed_posts(state.lexicon),
+    )
+    state = replace(state, tallies=tallies, density=densities(state.rays, tallies))
+    return _with_better_priors(start, state, STEPS)
 
 
-def _unseeded(priors: Priors, tallies: Tallies, prior: Floats, posterior: Floats) -> Floats:
-    """A Newton step. The mix may change with activity: a busy account has had time to use a seed."""
-    others = ~tallies.seeded * np.minimum(tallies.said, 1)
-    activity = tallies.activity
-    mean = activity @ others / (others.sum() + 1e-9)
-    design = np.array([others, others * (activity - mean)])
-    factions = len(prior)
-    curvature = np.array([others, design[1] * (activity - mean)]) @ (prior * (1 - prior)).T
-    gradient = design @ (posterior - prior).T
-    gradient[0] += 1 - factions * (prior @ others + 1) / (others.sum() + factions)
-    gradient[1] -= SLOPE_PENALTY * priors.unseeded[1]
-    step = gradient / (curvature * factions / (factions - 1) + [[1], [SLOPE_PENALTY]])
-    step = step.clip(-1, 1)
-    return priors.unseeded + np.array([step[0] - mean * step[1], step[1]])
+def _with_better_priors(start: Start, state: Round, steps: int) -> Round:
+    priors, tallies, likelihood = state.priors, state.tallies, state.density.sum(axis=1)
+    for _ in range(steps):
+        priors = refit_priors(priors, start, tallies, likelihood)
+        tallies = replace(tallies, seeds=priors.audience.T @ start.uses)
+    return replace(state, priors=priors, tallies=tallies)
+
+
+def _lessons(start: Start, state: Round) -> Floats:
+    """How much each account teaches about each faction.
+
+    An account with no seed teaches only what its posts add to its prior, and only as far as it is
+    fervent. With one post it teaches nothing: that post would just confirm itself.
+    """
+    said, prior = state.tallies.said, state.prior
+    fervent = np.minimum(FERVOUR, 1) @ state.members
+    gain = (1 - prior / state.posterior.clip(1e-9)).clip(0) / (1 - prior).clip(1e-6)
+    weight = (said - 1).clip(0) / (said + HALF_TEACHER - 1)
+    return np.where(start.seeded, start.labels, fervent * gain * weight)
+
+
+def _shuffled(start: Start, lessons: Floats) -> Floats:
+    """Each teacher takes the faction of the next one like it, so that factions keep their sizes."""
+    weight = lessons.sum(axis=0)
+    teachers = np.flatnonzero(weight > 1e-3)
+    teachers = teachers[np.lexsort((start.posts[teachers], start.seeded[teachers]))]
+    shuffled = np.zeros_like(lessons)
+    shuffled[:, teachers] = np.roll(normalized(lessons[:, teachers]), 1, axis=1)
+    return shuffled * weight

@@ -5,11 +5,12 @@ from msgspec import Struct
 
 
 class Lexicon(Struct, frozen=True):
-    """Turns a post into a lean: a point with one coordinate fewer than there are factions."""
+    """Turns a post into a lean: a point in the space of contrasts between the factions."""
 
     terms: np.ndarray  # Sorted.
     emphasis: np.ndarray  # For each term: more for rare ones, hashtags and accounts.
     leans: np.ndarray  # Coordinates by folds by terms. No fold's accounts shaped its own values.
+    origin: np.ndarray  # Taken from every lean: what a post would score if labels meant nothing.
     viral: np.ndarray  # The sorted fingerprints of texts that very many accounts posted.
     viral_weights: np.ndarray
 
@@ -20,8 +21,7 @@ class Rays(Struct, frozen=True):
     centre: np.ndarray
     whitening: np.ndarray  # Makes the noise of one post the same in all directions.
     directions: np.ndarray  # Factions by coordinates, whitened.
-    noise: np.ndarray  # For each level of fervour.
-    levels: np.ndarray  # How common each level is: among accounts with no seed, then with one.
+    levels: np.ndarray  # How common each level of fervour is: without a seed, then with one.
 
 
 class Priors(Struct, frozen=True):

@@ -7,13 +7,13 @@ from ...bags import Bags
 from ...campaign import Campaign
 from ..base import UNDECIDED, Estimate, Floats, PostVerdicts, Verdicts
 from .learned import Learned
-from .rays import place
-from .reading import Reader
+from .rays import densities
+from .reading import SEED_POST_WEIGHT, Reader
 from .seeds import Seeds
 from .shares import ballots_of, estimate_shares
 from .tallies import Tallies, normalized
 
-DECIDED = 0.65  # The probability from which an account is given a faction.
+DECIDED = 0.7  # The probability from which an account is given a faction.
 
 
 class AccountsModel:
@@ -29,37 +29,40 @@ class AccountsModel:
         if self._reader:
             said, leans = self._reader.read(bags, rank)
         else:
-            said, leans = np.zeros(len(bags)), np.zeros((self._factions - 1, len(bags)))
+            said, leans = np.zeros(len(bags)), np.zeros((0, len(bags)))
         posts, uses = self._seeds.uses(bags)
         seeds = np.zeros((self._factions, len(bags)))
         seeds[:, posts] = (uses @ self._learned.priors.audience).T
-        # The words around a seed share its topic, and the rays were not fitted to such posts.
-        said[posts] = leans[:, posts] = 0
+        said[posts] *= SEED_POST_WEIGHT
+        leans[:, posts] *= SEED_POST_WEIGHT
         return Tallies(np.ones(len(bags)), said, leans, seeds).rows()
 
     def judge(self, tallies: Floats) -> Verdicts:
-        accounts = Tallies.of_rows(tallies)
+        accounts = Tallies.of_rows(tallies, self._factions)
         prior, posterior = self._beliefs(accounts)
         faction, confidence = decide(accounts, prior, posterior)
         posts = (faction[:, None] == np.arange(self._factions)) * tallies[:, :1]
-        return Verdicts(faction, confidence, posts, ballots_of(accounts, prior, posterior))
+        ballots = ballots_of(self._learned, accounts, prior, posterior)
+        return Verdicts(faction, confidence, posts, ballots)
 
     def judge_posts(self, evidence: Floats, tallies: Floats) -> PostVerdicts:
         """A post counts for its author's faction."""
-        accounts = Tallies.of_rows(tallies)
+        accounts = Tallies.of_rows(tallies, self._factions)
         faction, confidence = decide(accounts, *self._beliefs(accounts))
-        iteration = np.where(Tallies.of_rows(evidence).seeded, 0, self._learned.rounds)
+        iteration = np.where(
+            Tallies.of_rows(evidence, self._factions).seeded, 0, self._learned.rounds
+        )
         return PostVerdicts(faction, confidence, iteration)
 
     def probabilities(self, tallies: Floats) -> Floats:
-        return self._beliefs(Tallies.of_rows(tallies))[1].T
+        return self._beliefs(Tallies.of_rows(tallies, self._factions))[1].T
 
     def estimate(self, ballots: Floats) -> Estimate:
         return estimate_shares(self._learned, ballots)
 
     def _beliefs(self, accounts: Tallies) -> tuple[Floats, Floats]:
         prior, rays = accounts.prior(self._learned.priors), self._learned.rays
-        return prior, normalized(prior * place(rays, accounts).likelihood) if rays else prior
+        return prior, normalized(prior * densities(rays, accounts).sum(axis=1)) if rays else prior
 
 
 def decide(accounts: Tallies, prior: Floats, posterior: Floats) -> tuple[NDArray[np.intp], Floats]:

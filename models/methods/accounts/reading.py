@@ -10,6 +10,7 @@ from ..base import Floats
 from .learned import Lexicon
 
 FOLDS = 10
+SEED_POST_WEIGHT = 0.5  # The words beside a seed owe much to its topic.
 
 
 @dataclass(frozen=True)
@@ -49,4 +50,5 @@ class Reader:
         weight[copies] *= self._lexicon.viral_weights[texts]
         cells = (fold_of(rank) * len(self._lexicon.terms)).take(found.posts) + found.columns
         sums = [np.bincount(found.posts, leans.take(cells), len(bags)) for leans in self._leans]
-        return weight, np.array(sums) * (weight / np.maximum(found.length, 1e-9))
+        leans = np.array(sums) / np.maximum(found.length, 1e-9) - self._lexicon.origin[:, None]
+        return weight, leans * weight

@@ -14,13 +14,16 @@ from .learned import Learned, Response
 from .tallies import Tallies, normalized
 
 TALKATIVE = 4  # Posts read, at which an account is halfway from saying little to saying much.
+VIRAL_VOTES = 4
 SEED_PULL = 1.0  # Where the others say too little, they follow the seeded accounts.
 
 
-def ballots_of(tallies: Tallies, prior: Floats, posterior: Floats) -> Floats:
+def ballots_of(learned: Learned, tallies: Tallies, prior: Floats, posterior: Floats) -> Floats:
     seeded = tallies.seeded
-    others = (tallies.posts > 0.5) & ~seeded
-    parts = [posterior * seeded, posterior * others, prior * others, _voice(tallies) * others]
+    # Those with nothing to read have no vote, and those with one viral text share a few.
+    votes = VIRAL_VOTES * tallies.said if learned.rounds else tallies.posts
+    others = votes.clip(0, 1) * ~seeded
+    parts = [posterior * seeded, posterior * others, prior * others, _voice(tallies) * ~seeded]
     return np.vstack(parts).T
 
 
@@ -31,12 +34,12 @@ def measure_response(
     seeded = tallies.seeded
     sure = posterior[:, seeded].astype(float)
     totals = sure @ weight[seeded]
-    confusion = (sure * weight[seeded]) @ sure.T / totals
+    confusion = ((sure * weight[seeded]) @ sure.T + np.eye(len(sure))) / (totals + 1)
     news = (posterior - prior)[:, ~seeded]
     voice = _voice(tallies)[:, ~seeded].astype(float)
     regression = np.linalg.solve(voice @ voice.T + 0.01 * np.eye(2), voice)
-    unseeded = [(news * row) @ (news / prior[:, ~seeded]).T for row in regression]
-    return Response(normalized(totals), confusion, np.array(unseeded))
+    unseeded = [(news * row) @ (news / prior[:, ~seeded].clip(1e-6)).T for row in regression]
+    return Response(normalized(totals + 1e-9), confusion, np.array(unseeded))
 
 
 def estimate_shares(learned: Learned, ballots: Floats) -> Estimate:

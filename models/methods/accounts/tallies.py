@@ -1,6 +1,7 @@
 """What is known of accounts. Accounts run along the last axis, where NumPy is fastest."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,19 +19,18 @@ class Tallies:
     seeds: Floats  # Factions by accounts: the sum of the audiences of the seeds used.
 
     @classmethod
-    def of_rows(cls, rows: Floats) -> "Tallies":
+    def of_rows(cls, rows: Floats, factions: int) -> "Tallies":
         columns = np.ascontiguousarray(rows.T, np.float32)
-        factions = len(columns) // 2
         return cls(columns[0], columns[1], columns[2:-factions], columns[-factions:])
 
     def rows(self) -> Floats:
         return np.vstack([self.posts, self.said, self.leans, self.seeds]).T
 
-    @property
+    @cached_property
     def seeded(self) -> np.ndarray:
         return self.seeds.sum(axis=0) > 0.01  # Sums kept by subtracting can leave dust.
 
-    @property
+    @cached_property
     def activity(self) -> Floats:
         return np.log(self.posts.clip(1, MAX_POSTS))
 

@@ -1,72 +1,107 @@
 """One whole cycle, from the seeds to a model that may be published."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...campaign import Campaign
-from ...findings import Findings, Iteration
+from ...findings import Findings
 from ...sample import Sample
-from ..base import UNDECIDED
+from ..base import Floats
 from .corpus import corpus_of
-from .cycle import Round, Start, rounds
+from .cycle import Round
+from .doubt import SEEDS_ALONE, doubt_of
+from .drift import Cycle, checked_cycle
+from .influence import moves_without_seeds
 from .learned import Learned, Priors, Response
-from .model import decide
+from .report import iteration_table, seed_table, warnings_of
 from .seeds import Seeds
 from .shares import measure_response
-from .tallies import normalized
+from .start import Start, start_of
 
-MIN_SEEDED = 3
 MIN_ACCOUNTS = 30
+IMPOSSIBLE = -20  # Log-odds.
 
 
 def seeds_alone(campaign: Campaign) -> Learned:
     factions = len(campaign.factions)
+    even = np.full(factions, 1 / factions)
     return Learned(
         rounds=0,
         priors=Priors(Seeds(campaign).owners, np.zeros((2, factions))),
-        response=Response(
-            np.full(factions, 1 / factions), np.eye(factions), np.zeros((2, factions, factions))
-        ),
-        doubt=np.outer([0.03, 0.25], np.ones(factions)),
+        response=Response(even, np.eye(factions), np.zeros((2, factions, factions))),
+        doubt=np.outer(SEEDS_ALONE, np.ones(factions)),
     )
 
 
 def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Findings]:
     seeds = Seeds(campaign)
-    accounts = len(sample.rank)
-    posts, uses = seeds.uses(sample.bags)
-    by_account = np.array([np.bincount(sample.account[posts], use, accounts) for use in uses.T])
-    start = Start(
-        np.bincount(sample.account).astype(np.float32),
-        sample.weight,
-        normalized(by_account).astype(np.float32),
-        seeds.owners.astype(np.float32),
+    seeded_posts, uses = seeds.uses(sample.bags)
+    everyone = start_of(campaign, sample, seeds.owners, seeded_posts, uses)
+    if len(sample.rank) < MIN_ACCOUNTS or everyone.labels.any(axis=1).sum() < 2:
+        return _untrained(campaign, everyone, "Too few accounts so far, so seeds alone decide.")
+    corpus = corpus_of(campaign, sample, seeded_posts)
+    heard = everyone.heard(corpus.said)
+    if heard.sum() < 2:
+        reason = "The seeded accounts posted too little else, so seeds alone decide."
+        return _untrained(campaign, everyone, reason)
+    start = everyone.of_factions(heard)
+    cycle = checked_cycle(corpus, start)
+    if not cycle.final:
+        return _untrained(campaign, everyone, cycle.stopped)
+
+    moves = moves_without_seeds(corpus, start)
+    learned = _learned(start, cycle, cycle.final, moves)
+    learned = _widened(learned, seeds_alone(campaign), heard)
+    findings = Findings(
+        iterations=iteration_table(start, cycle),
+        stopped=cycle.stopped,
+        seeds=seed_table(campaign, everyone, corpus.said, learned.priors.audience, moves),
     )
-    if accounts < MIN_ACCOUNTS or start.labels.sum(axis=1).min() < MIN_SEEDED:
-        return seeds_alone(campaign), Findings(stopped="too few accounts with seeds")
-    corpus = corpus_of(campaign, sample, posts)
-    if (start.labels @ (corpus.said > 0)).min() < 1:
-        return seeds_alone(campaign), Findings(stopped="too few accounts with seeds")
-    history = list(rounds(corpus, start))
-    last = history[-1]
-    learned = Learned(
-        len(history),
-        last.priors,
-        measure_response(
-            last.tallies, last.tallies.prior(last.priors), last.posterior, sample.weight
+    findings.warnings = warnings_of(campaign, everyone.witnesses(corpus.said), findings)
+    return learned, findings
+
+
+def _untrained(campaign: Campaign, start: Start, reason: str) -> tuple[Learned, Findings]:
+    findings = Findings(stopped=reason)
+    if len(start.posts):
+        note = "Only accounts that used a seed are decided, and the rest may differ from them."
+        seeded = start.labels.sum(axis=1)
+        findings.warnings = [note] * (not start.seeded.all())
+        findings.warnings += warnings_of(campaign, seeded, findings)
+    return seeds_alone(campaign), findings
+
+
+def _learned(start: Start, cycle: Cycle, final: Round, moves: Floats) -> Learned:
+    return Learned(
+        rounds=len(cycle.passed),
+        priors=final.priors,
+        response=measure_response(final.tallies, final.prior, final.posterior, start.weight),
+        doubt=doubt_of(start, cycle, final, moves),
+        lexicon=replace(final.lexicon, leans=final.lexicon.leans.astype(np.float16)),
+        rays=final.rays,
+    )
+
+
+def _widened(learned: Learned, plain: Learned, heard: np.ndarray) -> Learned:
+    """Add the factions that there was nothing to learn about. Their seeds alone speak for them.
+
+    Their other accounts are hidden in the other factions' shares, so all doubt grows.
+    """
+    if heard.all():
+        return learned
+    assert learned.rays
+    spread = np.eye(len(heard))[heard]  # From the factions heard to all of them.
+    owners, response = plain.priors.audience, learned.response
+    unseeded = learned.priors.unseeded @ spread + np.outer([IMPOSSIBLE, 0], ~heard)
+    known = owners[:, heard].any(axis=1, keepdims=True)
+    return replace(
+        learned,
+        priors=Priors(np.where(known, learned.priors.audience @ spread, owners), unseeded),
+        response=Response(
+            response.seeded_mix @ spread,
+            spread.T @ response.seeded @ spread + np.diag(~heard),
+            spread.T @ response.unseeded @ spread,
         ),
-        np.outer([0.01, 0.025], np.ones(len(campaign.factions))),
-        corpus.lexicon(last.leans),
-        last.rays,
+        doubt=np.hypot(learned.doubt @ spread, plain.doubt * np.where(heard, 0.5, 1)),
+        rays=replace(learned.rays, directions=(spread.T @ learned.rays.directions).astype("f4")),
     )
-    rows = [_row(number, r, start) for number, r in enumerate(history, 1)]
-    return learned, Findings(iterations=rows, stopped="all rounds done")
-
-
-def _row(number: int, result: Round, start: Start) -> Iteration:
-    tallies = result.tallies
-    faction, _ = decide(tallies, tallies.prior(result.priors), result.posterior)
-    labelled = int((faction != UNDECIDED).sum())
-    tested = start.labels * (tallies.said > 0)
-    right = result.likelihood.argmax(axis=0) == np.arange(len(tested))[:, None]
-    accuracy = float(((tested * right).sum(axis=1) / tested.sum(axis=1)).mean())
-    return Iteration(number, labelled, len(faction) - labelled, labelled / len(faction), accuracy)
