@@ -8,7 +8,7 @@ from .drift import checked_cycle
 from .start import Start
 from .tallies import normalized
 
-MAX_SEEDS_TRIED = 16  # Those of the widest reach.
+MAX_SEEDS_TRIED = 12  # Those that carry the largest part of their factions.
 TRIAL_ACCOUNTS = 3000  # With no seed, and at most as many again with one.
 
 
@@ -19,8 +19,9 @@ def moves_without_seeds(corpus: Corpus, start: Start) -> Floats:
     moves[reach > 0] = np.nan
     rows, weight = _thinned(start)
     corpus, start = corpus.of_accounts(rows), start.of_accounts(rows, weight)
-    widest = [seed for seed in np.argsort(-reach, kind="stable")[:MAX_SEEDS_TRIED] if reach[seed]]
-    trials = {seed: start.without(seed) for seed in widest}
+    part = normalized(reach[:, None] * start.owners).sum(axis=1)
+    largest = np.argsort(-part, kind="stable")[:MAX_SEEDS_TRIED]
+    trials = {seed: start.without(seed) for seed in largest if reach[seed]}
     trials = {seed: trial for seed, trial in trials.items() if trial.heard(corpus.said).all()}
     if trials:
         shares = _shares(corpus, start)

@@ -24,7 +24,7 @@ def ballots_of(learned: Learned, tallies: Tallies, prior: Floats, posterior: Flo
     votes = VIRAL_VOTES * tallies.said if learned.rounds else tallies.posts
     others = votes.clip(0, 1) * ~seeded
     parts = [posterior * seeded, posterior * others, prior * others, _voice(tallies) * ~seeded]
-    return np.vstack(parts).T
+    return np.vstack(parts, dtype=float).T
 
 
 def measure_response(
