@@ -2,8 +2,10 @@
 
 from datetime import UTC, datetime
 
+import msgspec
 from msgspec import Struct
 
+from ..models.errors import InputError
 from ..models.findings import Findings
 
 SCHEMA = 1
@@ -109,6 +111,19 @@ class Series(Struct, kw_only=True):
     schema: int = SCHEMA
     window_hours: float
     points: list[Point]
+
+
+class _Versioned(Struct):
+    schema: int
+
+
+def read_summary(data: bytes) -> Summary:
+    if (schema := msgspec.json.decode(data, type=_Versioned).schema) > SCHEMA:
+        raise InputError(
+            f"This summary has schema {schema}, and this release reads up to {SCHEMA}. "
+            "Upgrade factionwatch."
+        )
+    return msgspec.json.decode(data, type=Summary)
 
 
 def iso_time(seconds: float) -> str:

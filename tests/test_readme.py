@@ -9,7 +9,6 @@ from contextlib import ExitStack
 
 import pytest
 
-from factionwatch.tools.cli import main
 from factionwatch.tools.local_broker import free_port
 from support import FACTIONWATCH, ROOT, eventually, run
 
@@ -44,7 +43,7 @@ def test_a_campaign_of_ones_own(tmp_path):
 
 
 @pytest.mark.usefixtures("broker")
-def test_the_same_live(tmp_path, monkeypatch):
+def test_the_same_live(tmp_path):
     (tmp_path / "posts.csv").write_text(POSTS)
     run("init", cwd=tmp_path)
     broker, worker, feed, collect, watch = (command[1:] for command in BLOCKS[2])
@@ -66,11 +65,7 @@ def test_the_same_live(tmp_path, monkeypatch):
         eventually(lambda: "66.7%" in run(*watch, "--once", **where).stdout)
         assert b"<title>" in urllib.request.urlopen(f"http://127.0.0.1:{web}/").read()
     # This one would reach the real Bluesky, so only its arguments are checked.
-    monkeypatch.chdir(tmp_path)
-    assert (
-        "bluesky"
-        in main.get_command(None, collect[0]).make_context("", collect[1:]).params.values()
-    )
+    assert "Jetstream" in run(*collect, "--help").stdout
 
 
 @pytest.mark.parametrize(

@@ -51,11 +51,10 @@ def pseudonym_key() -> str:
     return path.read_text().strip()
 
 
-def join(cluster: Cluster, campaign: Campaign, pseudonyms: Pseudonyms) -> str:
-    """Return the deployment's name, or refuse if the stored posts would be misread."""
+def identity_of(campaign: Campaign, pseudonyms: Pseudonyms) -> Identity:
     places = [(name, sorted(region.places)) for name, region in campaign.regions.items()]
     codes = [language_code(tag) for tag in campaign.languages]
-    mine = Identity(
+    return Identity(
         deployment=secrets.token_hex(6),
         key=pseudonyms.fingerprint,
         partitions=campaign.partitions,
@@ -64,6 +63,11 @@ def join(cluster: Cluster, campaign: Campaign, pseudonyms: Pseudonyms) -> str:
         extra_terms=extra_terms_of(campaign)[0],
         regions=xxh3_64_hexdigest(msgspec.json.encode(places)),
     )
+
+
+def join(cluster: Cluster, campaign: Campaign, pseudonyms: Pseudonyms) -> str:
+    """Return the deployment's name, or refuse if the stored posts would be misread."""
+    mine = identity_of(campaign, pseudonyms)
     first = _first_identity(cluster, Topics(campaign), mine)
     if first.key != mine.key:
         raise InputError(

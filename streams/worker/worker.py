@@ -95,10 +95,10 @@ class Worker:
         finally:
             for task in self._tasks:
                 task.cancel()
-            self._trainer.process.kill()
             # Leaving the groups lets the other workers take over at once.
             clients = self._app, self._intake.consumer, self._bus.consumer, self._sender.producer
             await asyncio.wait([asyncio.create_task(c.stop()) for c in clients], timeout=5)
+            self._trainer.process.kill()
 
     async def _start(self) -> None:
         await asyncio.gather(self._sender.producer.start(), self._bus.consumer.start())

@@ -50,7 +50,7 @@ def test_each_point_of_the_series_is_a_replay_of_its_own_posts(monkeypatch):
     events = Simulation().posts(3000, START, START + 20 * 86400, 0.5)
     points = settled(campaign, events).series().points
     assert 168 < len(points) < 200
-    for point in [*points[:3], *points[50::60], points[-1]]:
+    for point in [*points[1:4], *points[50::60], points[-1]]:
         end = datetime.fromisoformat(point.time).timestamp()
         for group, start in ((point.cumulative, 0), (point.window, end - 86400)):
             alone = settled(campaign, [e for e in events if start < e.time <= end]).summary()

@@ -40,7 +40,7 @@ def _summaries(campaign: Campaign, broker: str) -> Iterator["Summary"]:
     import msgspec
 
     from ...streams.kafka import Cluster
-    from ...streams.summary import Summary
+    from ...streams.summary import read_summary
     from ...streams.topics import Topics
 
     cluster, topics = Cluster.at(broker), Topics(campaign)
@@ -56,7 +56,7 @@ def _summaries(campaign: Campaign, broker: str) -> Iterator["Summary"]:
             if newest and (records or (stale and not flagged)):
                 flagged = stale
                 with suppress(msgspec.DecodeError):
-                    summary = msgspec.json.decode(newest.value or b"", type=Summary)
+                    summary = read_summary(newest.value or b"")
                     if stale:
                         summary.notes.insert(0, f"No worker has published since {summary.time}.")
                     yield summary

@@ -1,0 +1,99 @@
+"""What a release has stored must open whole in every later one. Never edit `frozen`: add to it."""
+
+import json
+
+import msgspec
+import numpy as np
+import pytest
+
+from factionwatch.models import codec
+from factionwatch.models.campaign_file import load_campaign
+from factionwatch.models.errors import InputError
+from factionwatch.models.featurizer import Featurizer
+from factionwatch.streams.board import Board
+from factionwatch.streams.engine import Engine, finish
+from factionwatch.streams.formats import decode_record
+from factionwatch.streams.model_topic import ReleaseReader
+from factionwatch.streams.packs import Batch, Pack, Packer
+from factionwatch.streams.pseudonyms import Pseudonyms
+from factionwatch.streams.reports import Pulse
+from factionwatch.streams.state.partition import Partition
+from factionwatch.streams.summarise import summarise
+from factionwatch.streams.summary import SCHEMA, read_summary
+from factionwatch.streams.worker.identity import Identity, identity_of
+from support import ROOT
+
+KEY = Pseudonyms("frozen")
+
+
+@pytest.fixture(params=range(1, codec.FORMAT_VERSION + 1))
+def folder(request):
+    return ROOT / "tests" / "frozen" / str(request.param)
+
+
+def campaign_in(folder, **changes):
+    return msgspec.structs.replace(load_campaign(folder / "campaign.toml"), partitions=1, **changes)
+
+
+def restored(folder, campaign, model):
+    store = {bytes.fromhex(f.name[7:]): f.read_bytes() for f in folder.glob("ledger-*")}
+    partition = Partition(0, campaign, KEY, Featurizer(campaign), store)
+    partition.adopt(*model)
+    finish(partition.load(list(store)))
+    for file in sorted(folder.glob("pack-*")):
+        partition.add(partition.ledger.next_offset, codec.decode(file.read_bytes(), Pack))
+    return partition
+
+
+@pytest.mark.parametrize("method", ["accounts", "iom-nn", "adaptive"])
+def test_the_state_and_the_model_give_the_summary_that_they_gave(folder, method):
+    campaign = campaign_in(folder, method=method)
+    board, release = Board(campaign), ReleaseReader().add((folder / f"model-{method}").read_bytes())
+    release.campaign = board.newest.release.campaign
+    board.add_release(release)
+    partition = restored(folder, campaign, (release.id, board.newest.model))
+    board.add_pulse(Pulse("", release.campaign, 0, [partition.report()]), 1)
+    now, then = (
+        summarise(board, 1, live=False),
+        read_summary((folder / f"summary-{method}.json").read_bytes()),
+    )
+    assert (now.posts, now.accounts.seen, now.findings) == (
+        then.posts,
+        then.accounts.seen,
+        then.findings,
+    )
+    assert now.factions["Ferry"].share == pytest.approx(then.factions["Ferry"].share)
+
+
+def test_new_posts_match_the_stored_ones(folder):
+    campaign = campaign_in(folder, method="hashtags")
+    stored, mine = (
+        codec.decode((folder / "identity").read_bytes(), Identity),
+        identity_of(campaign, KEY),
+    )
+    assert msgspec.structs.replace(stored, deployment=mine.deployment) == mine
+    partition = restored(folder, campaign, (1, Board(campaign).newest.model))
+    before = partition.report()
+    assert before.totals[1].all()
+    items = [decode_record(r.encode())[0] for r in json.loads((folder / "posts.json").read_text())]
+    batch = Batch(items, np.ones(len(items), int), np.arange(len(items)), np.full(len(items), 2e9))
+    for _, pack in Packer(campaign, KEY).pack(batch):
+        partition.add(partition.ledger.next_offset, pack)
+    assert partition.report().digest == before.digest
+    assert partition.report().duplicate > before.duplicate
+
+
+def test_a_supervised_model_still_classifies(folder):
+    engine = Engine(campaign_in(folder, method="supervised", model=str(folder / "supervised")))
+    engine.retrain()
+    assert engine.classify("puffins heritage tolls seals").faction == "Ferry"
+    assert engine.classify("jobs commute freight growth").faction == "Bridge"
+
+
+def test_newer_data_is_refused_with_the_remedy(folder):
+    data = bytearray((folder / "identity").read_bytes())
+    data[4] = codec.FORMAT_VERSION + 1
+    with pytest.raises(InputError, match="Upgrade factionwatch"):
+        codec.decode(bytes(data), Identity)
+    with pytest.raises(InputError, match="Upgrade factionwatch"):
+        read_summary(json.dumps({"schema": SCHEMA + 1}).encode())
