@@ -14,6 +14,7 @@ from .shares import ballots_of, estimate_shares
 from .tallies import Tallies, normalized
 
 DECIDED = 0.7  # The probability from which an account is given a faction.
+OWN_ODDS = 2  # By how much its own posts must have raised the odds.
 
 
 class AccountsModel:
@@ -68,7 +69,8 @@ class AccountsModel:
 def decide(accounts: Tallies, prior: Floats, posterior: Floats) -> tuple[NDArray[np.intp], Floats]:
     """Belonging to the majority's crowd is not enough: the account's own posts must add to it."""
     confidence = posterior.max(axis=0)
-    supported = ((posterior == confidence) & (posterior > prior + 0.01)).any(axis=0)
+    before = ((posterior == confidence) * prior).max(axis=0)
+    supported = confidence * (1 - before) > OWN_ODDS * before * (1 - confidence)
     decided = (confidence >= DECIDED) & (accounts.seeded | supported)
     has_evidence = accounts.seeded | (accounts.said > 0)
     return np.where(decided, posterior.argmax(axis=0), UNDECIDED), confidence * has_evidence
