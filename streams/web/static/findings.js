@@ -1,4 +1,4 @@
-// Why the shares are what they are: terms, seeds, self-training and regions.
+// Why the shares are what they are: terms, seeds, self-training, regions and moves.
 
 import { bar, byId, element, empty, show, small, swatch, table, words } from "./dom.js";
 import { count, counted, percent, range } from "./format.js";
@@ -10,6 +10,7 @@ export function showFindings({ summary, colours }) {
   showSeeds(summary.findings, colours);
   showTraining(summary.findings);
   showRegions(summary.regions, colours);
+  showMoves(summary, colours);
 }
 
 function showTerms(findings, colours) {
@@ -123,4 +124,17 @@ function showRegions(regions, colours) {
   ];
   byId("regions-card").hidden = !rows.length;
   show("regions", table("Shares by region", headings, rows));
+}
+
+function showMoves({ moves, window }, colours) {
+  const row = ({ region, faction, before, after, clear }) => [
+    words(region ?? "Everywhere"),
+    swatch(colours.get(faction), faction),
+    ...[before, after].map((score) => [percent(score.share), small(range(score))]),
+    clear ? "Yes" : "No",
+  ];
+  const hours = `${window?.hours} h`;
+  const headings = ["Where", "Gained most", `The ${hours} before`, `Last ${hours}`, "Clear move"];
+  byId("moves-card").hidden = !moves.length;
+  show("moves", table("Moves between the last two windows", headings, moves.map(row)));
 }
