@@ -14,8 +14,8 @@ from .release import Release, untrained
 from .reports import Pulse, Report, SampleRequest, Survey, SurveyRequest
 from .state.sampling import Census
 from .state.survey import grid_step
-from .summary import Group, Series
-from .trends import regions_of, series_of
+from .summary import Group, Move, Series
+from .trends import moves_of, regions_of, series_of
 
 STALE_SECONDS = 5
 RATE_SECONDS = 5
@@ -45,6 +45,10 @@ class Surveyed:
     @cached_property
     def regions(self) -> dict[str, Group]:
         return regions_of(self.campaign, self.model, self.parts)
+
+    @cached_property
+    def moves(self) -> list[Move]:
+        return moves_of(self.campaign, self.model, self.parts)
 
 
 class Board:

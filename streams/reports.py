@@ -50,13 +50,16 @@ class SurveyRequest(Struct, tag=True, frozen=True):
 
 
 class Survey(Struct, tag=True):
-    """Each row is a count of accounts, then their ballots. Times run up to the request's end."""
+    """Each row is a count of accounts, then their ballots.
+
+    Times run up to the request's end. After the campaign's regions comes one of all accounts.
+    """
 
     request: SurveyRequest
     partition: int
     cumulative: np.ndarray
     window: np.ndarray
-    regions: np.ndarray
+    regions: np.ndarray  # By period (all time, the window, the one before), then by region.
 
 
 class SampleRequest(Struct, tag=True, frozen=True):

@@ -31,7 +31,7 @@ def summarise(board: Board, now: float, *, live: bool) -> Summary:
     counted, duplicate = sum(r.counted for r in reports), sum(r.duplicate for r in reports)
     received = sum(report.progress.received for report in reports)
     skipped = sum((Counter(report.progress.skipped) for report in reports), Counter())
-    located = round(sum(part.regions[:, 0].sum() for part in board.surveyed.parts))
+    located = round(sum(part.regions[0, :-1, 0].sum() for part in board.surveyed.parts))
     summary = Summary(
         campaign=campaign.name,
         method=campaign.method,
@@ -49,6 +49,7 @@ def summarise(board: Board, now: float, *, live: bool) -> Summary:
         ),
         window=_window(board),
         regions=board.surveyed.regions,
+        moves=board.surveyed.moves,
         source=_source(board, now, live),
         stream=Stream(
             partitions=campaign.partitions,

@@ -38,6 +38,16 @@ class Window(Group):
     end: str
 
 
+class Move(Struct):
+    """The faction that gained most, from the window before to the trailing one."""
+
+    region: str | None  # None for all accounts.
+    faction: str
+    before: Share
+    after: Share
+    clear: bool  # Whether the two intervals are apart.
+
+
 class ModelState(Struct):
     version: int  # 0 until the first training has finished.
     iteration: int
@@ -95,6 +105,7 @@ class Summary(Struct, kw_only=True):
     posts: PostCounts
     window: Window | None
     regions: dict[str, Group]
+    moves: list[Move] = []
     source: Source
     stream: Stream
     findings: Findings

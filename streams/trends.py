@@ -8,7 +8,7 @@ from ..models.campaign import Campaign
 from ..models.methods.base import Floats, Model
 from .reports import Survey
 from .state.survey import grid
-from .summary import Group, Point, Series, Share, iso_time
+from .summary import Group, Move, Point, Series, Share, iso_time
 
 # In accounts. The shares of fewer would say too much about each.
 SMALLEST_REGION = 20
@@ -49,8 +49,28 @@ def series_of(
 def regions_of(campaign: Campaign, model: Model, parts: list[Survey]) -> dict[str, Group]:
     if not parts or not campaign.regions:
         return {}
-    sums = np.sum([part.regions for part in parts], axis=0)
+    sums = np.sum([part.regions[0, :-1] for part in parts], axis=0)
     return dict(zip(campaign.regions, _groups(campaign, model, sums, SMALLEST_REGION), strict=True))
+
+
+def moves_of(campaign: Campaign, model: Model, parts: list[Survey]) -> list[Move]:
+    """For all accounts, then for each region that has enough in both windows."""
+    if not parts:
+        return []
+    _, *sums = np.sum([np.roll(part.regions, 1, axis=1) for part in parts], axis=0)
+    now, then = (_groups(campaign, model, period, SMALLEST_REGION) for period in sums)
+    moves = []
+    for region, before, after in zip([None, *campaign.regions], then, now, strict=True):
+        gains = {
+            name: new.share - old
+            for name, new in after.factions.items()
+            if new.share is not None and (old := before.factions[name].share) is not None
+        }
+        if gains:
+            faction = max(gains, key=gains.__getitem__)
+            old, new = before.factions[faction], after.factions[faction]
+            moves.append(Move(region, faction, old, new, (new.low or 0) > (old.high or 0)))
+    return moves
 
 
 def _groups(campaign: Campaign, model: Model, sums: Floats, smallest: int) -> list[Group]:

@@ -14,20 +14,21 @@ ExtraColumns = Mapping[str, Mapping[str, float]]
 
 
 def headline(summary: Summary, extra: ExtraColumns | None = None) -> RenderableType:
+    """`extra` columns of shares take the place of the counts."""
     window, extra = summary.window, extra or {}
-    header = ["Faction", "Share (95% interval)", "Accounts", "Posts"]
-    header += [f"Last {window.hours:g} h"] if window else []
-    rows = [
-        [name, interval(score), f"{score.accounts:,}", f"{score.posts:,}"]
-        + ([interval(window.factions[name])] if window else [])
-        + [percent(column[name]) for column in extra.values()]
-        for name, score in summary.factions.items()
-    ]
+    factions = summary.factions
+    columns = {"Share (95% interval)": list(map(interval, factions.values()))}
+    if window:
+        columns[f"Last {window.hours:g} h"] = list(map(interval, window.factions.values()))
+    columns |= {title: list(map(percent, shares.values())) for title, shares in extra.items()} or {
+        "Accounts": [f"{score.accounts:,}" for score in factions.values()],
+        "Posts": [f"{score.posts:,}" for score in factions.values()],
+    }
     model = summary.model
     state = f"{summary.method}, model {model.version}{', settled' * model.settled}"
     return Group(
         printable(f"{summary.campaign} ({state})", "bold"),
-        grid([*header, *extra], rows),
+        grid(["Faction", *columns], zip(factions, *columns.values(), strict=True)),
         *map(printable, _standing(summary)),
         *(printable(note, "yellow") for note in summary.notes),
     )
@@ -42,6 +43,8 @@ def details(summary: Summary) -> Iterator[RenderableType]:
             for name, region in summary.regions.items()
         ]
         yield grid(["Region", "Accounts", *summary.factions], rows)
+    if summary.moves:
+        yield grid(*moves_table(summary))
     if len(findings.iterations) > 1:
         rows = [
             [
@@ -71,6 +74,21 @@ def details(summary: Summary) -> Iterator[RenderableType]:
         for faction, terms in lists.items():
             if terms:
                 yield printable(f"{title} for {faction}: {', '.join(t.term for t in terms[:10])}")
+
+
+def moves_table(summary: Summary) -> tuple[list[str], list[list[str]]]:
+    hours = f"{summary.window.hours:g} h" if summary.window else ""
+    rows = [
+        [
+            m.region or "Everywhere",
+            m.faction,
+            interval(m.before),
+            interval(m.after),
+            "yes" if m.clear else "no",
+        ]
+        for m in summary.moves
+    ]
+    return ["Where", "Gained most", f"The {hours} before", f"Last {hours}", "Clear"], rows
 
 
 def show_live(views: Iterable[RenderableType]) -> None:

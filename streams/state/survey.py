@@ -39,13 +39,14 @@ def survey(
     times, model = grid(campaign, end), scoring.model
     nobody = _ballots(model, _counted(scoring.tallies.evidence(np.empty(0, np.intp))))
     cumulative, window = np.zeros((2, len(times), nobody.shape[1]))
-    regions = np.zeros((len(campaign.regions), nobody.shape[1]))
+    regions = np.zeros((3, len(campaign.regions) + 1, nobody.shape[1]))
+    span = campaign.window_hours * 3600
     for slots in _by_account(holdings):
         rows, owners = holdings.rows.take(slots), holdings.owners[slots].astype(np.intp)
         evidence = _counted(scoring.tallies.evidence(slots))
         posted = np.minimum(effective_times(rows), end)
         enters = np.searchsorted(times, posted)
-        leaves = np.searchsorted(times, posted + campaign.window_hours * 3600)
+        leaves = np.searchsorted(times, posted + span)
         cumulative += _changes(model, owners, enters, evidence, len(times))
         # A window holds a post from one point until another, at which it is taken back.
         shown = np.flatnonzero(enters < leaves)
@@ -57,11 +58,17 @@ def survey(
             np.concatenate([evidence[shown], -evidence[gone]]),
             len(times),
         )
-        located = np.flatnonzero(rows["region"] != NOWHERE)
-        order = located[np.lexsort((rows["region"][located], -posted[located], owners[located]))]
-        newest = order[run_starts(owners[order])]
-        ballots = _ballots(model, _counted(scoring.tallies.of_accounts(owners[newest])))
-        regions += _sum_by(rows["region"][newest], ballots, len(regions))
+        homes = _homes(owners, rows["region"], posted)
+        windows_ago = (end - posted) // span
+        for period, within in enumerate((windows_ago >= 0, windows_ago == 0, windows_ago == 1)):
+            starts = run_starts(owners[within])
+            ballots = _ballots(model, np.add.reduceat(evidence[within], starts))
+            places = homes[within][starts]
+            regions[period, -1] += ballots.sum(axis=0)
+            located = places != NOWHERE
+            regions[period, :-1] += _sum_by(
+                places[located], ballots[located], len(campaign.regions)
+            )
         yield
     cumulative, window = (without_dust(sums.cumsum(axis=0)) for sums in (cumulative, window))
     empty = int((cumulative[:, 0] == 0).sum())
@@ -73,6 +80,16 @@ def _by_account(holdings: Holdings) -> list[Indices]:
     pairs = np.sort(holdings.owners[slots].astype(np.intp) << 32 | slots)
     cuts = np.searchsorted(pairs, pairs[CHUNK::CHUNK] >> 32 << 32)
     return np.split(pairs & 0xFFFFFFFF, cuts)
+
+
+def _homes(owners: Indices, regions: np.ndarray, posted: Floats) -> np.ndarray:
+    """For each post, the region of its author's newest post that has one."""
+    if (regions == NOWHERE).all():
+        return regions
+    order = np.lexsort((regions, -posted, regions == NOWHERE, owners))
+    homes = np.empty_like(regions)
+    homes[order] = regions[order[run_heads(owners[order])]]
+    return homes
 
 
 def _counted(evidence: Floats) -> Floats:

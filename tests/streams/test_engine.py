@@ -139,3 +139,28 @@ def test_a_quiet_window_does_not_give_its_few_accounts_away():
     events.append(Event(id="1", author="late", text="#voteelm", time=START + 2 * 86400))
     window = settled(HASHTAGS, events).summary().window
     assert (window.accounts, shares(window)) == (None, [None, None])
+
+
+def test_who_moved_where_and_how_surely():
+    def day(number, place, bridge, ferry):
+        texts = ["#votebridge"] * bridge + ["#voteferry"] * ferry
+        time = START + number * 86400
+        return [
+            Event(id=str(number), author=f"{place}{n}", text=text, time=time, location=place)
+            for n, text in enumerate(texts)
+        ]
+
+    events = (
+        day(0, "Harbourside", 10, 90)
+        + day(1, "Harbourside", 80, 20)
+        + day(2, "Harbourside", 30, 70)
+    )
+    events += (
+        day(1, "Gull Marsh", 50, 50) + day(2, "Gull Marsh", 55, 45) + day(2, "Upper Brindle", 5, 5)
+    )
+    moves = settled(BRINDLE.with_method("hashtags"), events).summary().moves
+    assert [(m.region, m.faction, m.before.share, m.after.share, m.clear) for m in moves] == [
+        (None, "Ferry", pytest.approx(0.35), pytest.approx(120 / 210), True),
+        ("Harbourside", "Ferry", pytest.approx(0.2), pytest.approx(0.7), True),
+        ("Gull Marsh", "Bridge", pytest.approx(0.5), pytest.approx(0.55), False),
+    ]

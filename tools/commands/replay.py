@@ -91,7 +91,7 @@ def _write(
 
 def _print(engine: "Engine", as_json: bool) -> None:
     import msgspec
-    from rich.console import Console
+    from rich.console import Console, Group
 
     from ..table import details, headline
 
@@ -101,4 +101,4 @@ def _print(engine: "Engine", as_json: bool) -> None:
         for note in summary.notes:
             click.echo(note, err=True)
     else:
-        Console().print(headline(summary), *details(summary))
+        Console().print(Group(headline(summary), *details(summary)))

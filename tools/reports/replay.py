@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ...models.campaign import Campaign
 from ...streams.summary import Group, Series, Summary
 from ..evaluation.provenance import provenance
-from ..table import details, interval, percent
+from ..table import details, interval, moves_table, percent
 from . import plots
 from .document import Document, Plot, Section, Table, number
 
@@ -37,6 +37,11 @@ def write_replay_report(
             "By region",
             "Accounts are placed by their latest location. A small group is withheld.",
             region_parts(summary.regions, paint),
+        ),
+        Section(
+            "Who moved",
+            "A move is clear if the two windows' intervals are apart.",
+            [Table(*moves_table(summary))] if summary.moves else [],
         ),
         *_findings(summary, paint),
     ]
@@ -117,7 +122,7 @@ def _findings(summary: Summary, paint: Mapping[str, str]) -> list[Section]:
             [str(column.header) for column in table.columns],
             list(zip(*(map(str, column.cells) for column in table.columns), strict=True)),
         )
-        for table in details(replace(summary, regions={}))
+        for table in details(replace(summary, regions={}, moves=[]))
         if isinstance(table, rich.table.Table)
     ]
     stopped = summary.findings.stopped

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from factionwatch.models.findings import Findings
-from factionwatch.streams.summary import FactionScore, Gap, iso_time
+from factionwatch.streams.summary import FactionScore, Gap, Move, iso_time
 from support.dashboard import HOUR, NOW, MadeUpMonitor, withheld
 
 NAMES = ["Oak", "Elm", "Ash", "Birch", "Willow" * 12, "Yew", "Pine", "Lime"]
@@ -171,7 +171,10 @@ def test_a_server_that_hangs_counts_as_lost(visit, server, monitor, monkeypatch)
 def test_eight_factions_fit_the_width_in_eight_colours(visit, start_server, width):
     monitor = MadeUpMonitor(EIGHT)
     monitor.figures.regions = {"North": monitor.trend.points[0].window}
+    name, share = next(iter(monitor.trend.points[0].window.factions.items()))
+    monitor.figures.moves = [Move("<b>North</b>", name, share, share, False)]
     page = visit(start_server(monitor), viewport={"width": width, "height": 700})
+    expect(page.locator("#moves")).to_contain_text("<b>North</b>")
     assert len(set(bar_colours(page))) == 8
     expect(page.locator("#chart canvas")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == width
