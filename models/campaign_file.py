@@ -32,7 +32,7 @@ def load_campaign(path: Path | str) -> Campaign:
 
 def parse_campaign(text: str) -> Campaign:
     try:
-        table = tomllib.loads(text)
+        table = tomllib.loads(text.replace("\xa0", " "))  # As pasted from a web page.
     except tomllib.TOMLDecodeError as error:
         raise InputError(
             f"not valid TOML: {error}. Text goes in straight quotes, and lists in brackets: "

@@ -61,6 +61,7 @@ class Commands(click.Group):
 @click.version_option(package_name="factionwatch")
 def main() -> None:
     """A live monitor of political polarization."""
+    sys.stdout.reconfigure(errors="backslashreplace")  # pyright: ignore
     # The matrices here are small: BLAS threads only spin, and would make sums vary by machine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OMP_NUM_THREADS", "1")

@@ -35,9 +35,9 @@ def test_a_mistake_gets_its_key_cause_and_remedy(text, message):
     assert message in str(error.value)
 
 
-def test_a_file_saved_on_windows_reads_the_same(tmp_path):
+def test_a_file_pasted_from_a_page_and_saved_on_windows_reads_the_same(tmp_path):
     path = tmp_path / "campaign.toml"
-    path.write_text(TREES, encoding="utf-8-sig", newline="\r\n")
+    path.write_text(TREES.replace(" = ", "\xa0=\xa0"), encoding="utf-8-sig", newline="\r\n")
     assert load_campaign(path) == parse_campaign(TREES)
 
 
