@@ -1,7 +1,7 @@
 """Every use of Faust's private API. A test fails when Faust changes any of it."""
 
 import shutil
-from typing import Any
+from typing import Any, cast
 
 import faust
 from faust.types import TP, CollectionT
@@ -19,7 +19,7 @@ class TablePartition:
 
     def __init__(self, table: CollectionT, number: int) -> None:
         self.changelog = TP(table.changelog_topic.get_topic_name(), number)
-        self._store: Any = table.data
+        self._store = cast(Any, table).data
 
     def get(self, key: bytes) -> bytes | None:
         try:
