@@ -13,7 +13,6 @@ from .cycle import Round, rounds, with_seed_posts
 from .start import Start
 
 ALLOWED_FALL = 0.05  # Besides two standard errors. Some fall is the seeds' topic wearing off.
-
 LEAST_SIGNAL = 0.05  # Accuracy above chance.
 
 
