@@ -21,8 +21,8 @@ from ..web import serve
 from .identity import join, pseudonym_key
 from .worker import Worker
 
-_RESTARTED = "FACTIONWATCH_RESTARTED"
-_RESTORED = "restored"
+RESTORE_SECONDS = 60  # Damage found again this soon is in the changelog, or in the disk.
+_RESTARTED = "FACTIONWATCH_RESTARTED"  # Its value is when this process last restored its state.
 # How RocksDB's status messages begin when its files cannot be trusted.
 _ROCKSDB_FAULTS = ("Corruption:", "IO error:", "Invalid argument:")
 
@@ -84,18 +84,16 @@ def _join(campaign: Campaign, cluster: Cluster, pseudonyms: Pseudonyms) -> str:
 def _restart_after(error: Exception, folder: Path) -> NoReturn:
     cause = error.__cause__ or error
     damaged = isinstance(error, DamagedDataError) or str(cause).startswith(_ROCKSDB_FAULTS)
+    restored = float(os.environ.get(_RESTARTED) or 0)
     if damaged:
-        if (folder / _RESTORED).exists() and (
-            folder / _RESTORED
-        ).stat().st_mtime > time.time() - 60:
+        if restored > time.time() - RESTORE_SECONDS:
             raise FactionwatchError(f"The state is still damaged after a restore: {cause}")
         log.error("The state folder is damaged, and will be restored from Kafka: %s", cause)
         shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / _RESTORED).touch()
+        restored = time.time()
     elif isinstance(error, FactionwatchError):
         raise error
     else:
         log.error("Starting again after a failure.", exc_info=error)
         time.sleep(1)
-    os.execve(sys.executable, sys.orig_argv, os.environ | {_RESTARTED: "1"})
+    os.execve(sys.executable, sys.orig_argv, os.environ | {_RESTARTED: str(restored)})
