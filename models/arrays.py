@@ -33,10 +33,10 @@ def ranges(starts: np.ndarray, sizes: np.ndarray) -> Indices:
 
 
 def grown(array: np.ndarray, size: int) -> np.ndarray:
-    """The array with room for `size` rows. Rows not yet written take no memory."""
+    """The array with room for `size` rows."""
     if size <= len(array):
         return array
-    larger = np.zeros((2 * size, *array.shape[1:]), array.dtype)
+    larger = np.zeros((size + size // 4, *array.shape[1:]), array.dtype)
     larger[: len(array)] = array
     return larger
 

@@ -1,4 +1,4 @@
-"""Numbers 64-bit hashes in bulk, in about 30 bytes each where a dictionary takes 100."""
+"""Numbers 64-bit hashes in bulk, in about 25 bytes each where a dictionary takes 100."""
 
 import secrets
 
@@ -40,7 +40,7 @@ class Slots:
         if not len(absent):
             return slots
         new, inverse = np.unique(keys[absent], return_inverse=True)
-        if 3 * (self._used + len(new)) > len(self._table):
+        if 5 * (self._used + len(new)) > 2 * len(self._table):
             self._rebuild(len(new))
         reused = [self._free.pop() for _ in range(min(len(new), len(self._free)))]
         unused = np.arange(self.size, self.size + len(new) - len(reused))
@@ -71,6 +71,6 @@ class Slots:
 
     def _rebuild(self, coming: int) -> None:
         live = np.flatnonzero(self.keys)
-        self._table = np.full(2 ** (4 * (len(live) + coming) + 1000).bit_length(), ABSENT, np.int32)
+        self._table = np.full(2 ** (3 * (len(live) + coming) + 1000).bit_length(), ABSENT, np.int32)
         self._used = 0
         self._enter(live)

@@ -22,7 +22,7 @@ from .holdings import Holdings, Merged
 from .ledger import Entry, Ledger, Store
 from .progress import advance
 from .rows import RowKind
-from .sampling import Strata
+from .sampling import Strata, in_parts
 from .scoring import Scoring
 from .survey import survey
 
@@ -80,22 +80,23 @@ class Partition:
     def rescore(self, release: int, model: Model) -> Iterator[None]:
         """Judge every post again. Other scorings go on reporting meanwhile."""
         scoring = self.scorings[release] = Scoring(model, self.holdings)
-        for slots, rows, bags in self._posts():
-            scoring.score(slots, rows, bags)
+        for entry in self._entries():
+            scoring.score(*self._posts(entry, np.arange(len(entry.rows))))
             yield
         scoring.tallies.total()
         scoring.complete = True
 
     def sample(self, request: SampleRequest) -> Generator[None, None, list[SamplePart]]:
-        found = []
-        for slots, rows, bags in self._posts(self._strata.draw(request.thresholds)):
+        drawn, found = self._strata.draw(request.thresholds), []
+        for entry in self._entries():
+            # Looking up only the drawn keys spares a search for every post held.
+            slots, rows, bags = self._posts(
+                entry, np.flatnonzero(drawn.find(entry.rows["key"]) >= 0)
+            )
+            drawn.release(drawn.find(rows["key"]))
             found.append((rows, bags, self._strata.of(slots)))
             yield
-        found = found or [(self.holdings.rows[:0], Bags.join([]), np.empty(0, np.intp))]
-        return [
-            SamplePart(request.id, self.number, len(found), number, *part)
-            for number, part in enumerate(found)
-        ]
+        return in_parts(request, self.number, found)
 
     def survey(self, request: SurveyRequest) -> Generator[None, None, Survey]:
         scoring = self.scorings[request.release]
@@ -137,18 +138,15 @@ class Partition:
         for view in (self._strata, *self.scorings.values()):
             view.tallies.set(slots, None)
 
-    def _posts(self, drawn: np.ndarray | None = None) -> Iterator[tuple[Indices, np.ndarray, Bags]]:
-        """The posts held, or those whose slots are drawn, from the ledger."""
-        for spans in self.ledger.batches():
-            entry = self.ledger.read(spans)
-            positions, slots = self.holdings.current(entry.rows)
-            # A post that was evicted and then came again is in the ledger twice.
-            slots, first = np.unique(slots, return_index=True)
-            if drawn is not None:
-                wanted = drawn.take(slots, mode="clip") & (slots < len(drawn))
-                slots, first = slots[wanted], first[wanted]
-                drawn[slots] = False
-            yield self._select(entry, positions[first], slots)
+    def _entries(self) -> Iterator[Entry]:
+        return map(self.ledger.read, self.ledger.batches())
+
+    def _posts(self, entry: Entry, among: Indices) -> tuple[Indices, np.ndarray, Bags]:
+        """Those of the entry's rows that are posts now held."""
+        positions, slots = self.holdings.current(entry.rows.take(among))
+        # A post that was evicted and then came again is in the ledger twice.
+        slots, first = np.unique(slots, return_index=True)
+        return self._select(entry, among[positions[first]], slots)
 
     def _select(
         self, entry: Entry, positions: Indices, slots: Indices

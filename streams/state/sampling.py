@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...models.arrays import Indices, distinct, places_in_runs, run_starts
 from ...models.bags import Bags
 from ...models.methods.base import Floats
 from ...models.sample import Sample
-from ..reports import SamplePart
+from ...models.slots import Slots
+from ..reports import SamplePart, SampleRequest
 from .holdings import Holdings
 from .rows import join_rows
 from .tallies import Tallies
@@ -21,7 +21,10 @@ from .tallies import Tallies
 SAMPLE_POSTS = 150_000
 POSTS_PER_ACCOUNT = 300
 RANKS = 2**16
+PART_BYTES = 2**19
 READABLE_ACCOUNTS = 10  # A term that fewer accounts use is never named.
+
+Piece = tuple[np.ndarray, Bags, Indices]  # Rows, with their terms and strata.
 
 
 class Census(NamedTuple):
@@ -59,8 +62,8 @@ class Strata:
     def of(self, slots: Indices) -> Indices:
         return _strata(self.tallies.of_accounts(self._holdings.owners[slots]))
 
-    def draw(self, thresholds: Sequence[int]) -> NDArray[np.bool_]:
-        """Whether each slot's post is in the sample."""
+    def draw(self, thresholds: Sequence[int]) -> Slots:
+        """The keys of the posts in the sample."""
         holdings, slots = self._holdings, self._holdings.post_slots()
         strata = _strata(self.tallies.of_accounts(np.arange(holdings.accounts.size)))
         limits = np.array(thresholds)[strata[holdings.owners[slots]]]
@@ -68,8 +71,9 @@ class Strata:
         rows = holdings.rows.take(slots)
         order = np.lexsort((rows["digest"], rows["draw"], rows["account"], rows["rank"]))
         slots = slots[order][places_in_runs(rows["account"][order]) < POSTS_PER_ACCOUNT]
-        drawn = np.zeros(holdings.posts.size, bool)
-        drawn[slots[: 2 * SAMPLE_POSTS]] = True  # Ids can be chosen to have low ranks.
+        drawn = Slots()
+        # Ids can be chosen to have low ranks, so the thresholds alone are no bound.
+        drawn.assign(holdings.rows["key"][slots[: 2 * SAMPLE_POSTS]])
         return drawn
 
     def _summarise(self, tallies: Floats) -> Floats:
@@ -81,6 +85,21 @@ class Strata:
 def _strata(tallies: Floats) -> Indices:
     seeded = tallies[:, :-1]
     return np.where(seeded.any(axis=1), seeded.argmax(axis=1), seeded.shape[1])
+
+
+def in_parts(request: SampleRequest, partition: int, found: list[Piece]) -> list[SamplePart]:
+    """Join what each batch of the ledger gave into a few Kafka records."""
+    sizes = np.cumsum([rows.nbytes + bags.terms.nbytes for rows, bags, _ in found])
+    groups = np.split(np.arange(len(found)), run_starts(sizes // PART_BYTES)[1:])
+    return [
+        SamplePart(
+            *(request.id, partition, len(groups), number),
+            join_rows([found[index][0] for index in group]),
+            Bags.join([found[index][1] for index in group]),
+            np.concatenate([np.empty(0, np.intp), *(found[index][2] for index in group)]),
+        )
+        for number, group in enumerate(groups)
+    ]
 
 
 def assemble(

@@ -15,7 +15,7 @@ from .intake import SESSION_SECONDS
 
 Handler = Callable[[Message], Awaitable[None]]
 # Reads are scans, which the system's own cache serves. Faust's defaults take gigabytes.
-_ROCKSDB = {"write_buffer_size": 8 * 2**20, "max_write_buffer_number": 2, "block_cache_size": 2**20}
+_ROCKSDB = {"write_buffer_size": 4 * 2**20, "max_write_buffer_number": 2, "block_cache_size": 2**20}
 
 
 def create_app(cluster: Cluster, topics: Topics, partitions: int, folder: Path) -> faust.App:

@@ -102,13 +102,21 @@ class Keeper:
                     continue
                 if not self.stable:
                     await self._take_over()
-                for job in (self._rescore, self._answer, self._tidy):
+                for job in (self._survey, self._tidy):
                     for shard in list(self.shards.values()):
+                        await self._urgent_jobs()
                         if self.stable:
                             await job(shard)
-                    self.recovered |= self.stable
+                self.recovered |= self.stable
                 if time.monotonic() > self._next_scrub:
                     await self._scrub()
+
+    async def _urgent_jobs(self) -> None:
+        for job in (self._rescore, self._sample):
+            for shard in list(self.shards.values()):
+                if self.stable:
+                    await job(shard)
+            self.recovered |= self.stable
 
     async def _take_over(self) -> None:
         generation = self._app.consumer_generation_id
@@ -143,14 +151,16 @@ class Keeper:
         if board.newest.release.id not in scorings:
             await shard.run(shard.partition.rescore(board.newest.release.id, board.newest.model))
 
-    async def _answer(self, shard: Shard) -> None:
-        sample, survey = self._bus.sample_request, self._bus.survey_request
-        campaign, partition = self._board.newest.release.campaign, shard.partition
-        if sample and sample.campaign == campaign and self._is_new(shard, sample):
-            for part in await shard.run(partition.sample(sample)):
+    async def _sample(self, shard: Shard) -> None:
+        request, campaign = self._bus.sample_request, self._board.newest.release.campaign
+        if request and request.campaign == campaign and self._is_new(shard, request):
+            for part in await shard.run(shard.partition.sample(request)):
                 await self._sender.send(self._topics.samples, codec.encode(part))
-        if survey and survey.release in partition.scorings and self._is_new(shard, survey):
-            await self._bus.tell(await shard.run(partition.survey(survey)))
+
+    async def _survey(self, shard: Shard) -> None:
+        request, partition = self._bus.survey_request, shard.partition
+        if request and request.release in partition.scorings and self._is_new(shard, request):
+            await self._bus.tell(await shard.run(partition.survey(request)))
 
     async def _tidy(self, shard: Shard) -> None:
         if (release := self._board.newest.release.id) in shard.partition.scorings:

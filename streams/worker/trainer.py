@@ -27,7 +27,7 @@ class Trainer:
         self.process = TrainingProcess()
         self._board, self._bus, self._featurizer, self._counters = board, bus, featurizer, counters
         self._request: SampleRequest | None = None
-        self._parts: dict[int, dict[int, SamplePart]] = {}
+        self._parts: dict[int, list[bytes]] = {}  # By partition. Empty until it comes.
         self._asked = -float("inf")
         self._training = False
         # A model file may have been replaced while the workers were down.
@@ -54,19 +54,21 @@ class Trainer:
         with suppress(codec.DamagedDataError):
             part = codec.decode(message.value or b"", SamplePart)
             if request and part.request == request.id:
-                self._parts.setdefault(part.partition, {})[part.number] = part
-        whole = [list(p.values()) for p in self._parts.values() if _is_whole(p)]
-        if request and len(whole) == self._board.campaign.partitions:
+                if len(self._parts.get(part.partition, ())) != part.count:
+                    self._parts[part.partition] = [b""] * part.count
+                self._parts[part.partition][part.number] = message.value or b""
+        parts = [part for parts in self._parts.values() for part in parts]
+        if request and len(self._parts) == self._board.campaign.partitions and all(parts):
             self._request, self._parts, self._training = None, {}, True
             try:
-                await self._retrain(request, [part for parts in whole for part in parts])
+                await self._retrain(request, parts)
             finally:
                 self._training = False
 
-    async def _retrain(self, request: SampleRequest, parts: list[SamplePart]) -> None:
+    async def _retrain(self, request: SampleRequest, parts: list[bytes]) -> None:
         previous, asked = self._bus.latest_release, self._asked
-        task = Task(self._board.campaign, request, parts, self._featurizer.names, previous)
-        outcome = await self.process.run(task)
+        task = Task(self._board.campaign, request, len(parts), self._featurizer.names, previous)
+        outcome = await self.process.run(task, parts)
         self._counters.training_cpu.inc(outcome.cpu_seconds)
         if isinstance(outcome.result, str):
             self.error = outcome.result
@@ -80,7 +82,3 @@ class Trainer:
         self.error, self._file_read = None, True
         self._counters.training_time.inc(time.monotonic() - asked)
         self._counters.trainings.inc()
-
-
-def _is_whole(parts: dict[int, SamplePart]) -> bool:
-    return all(part.count == len(parts) for part in parts.values())

@@ -6,6 +6,7 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -18,11 +19,13 @@ from ..reports import SamplePart, SampleRequest
 LONGEST_SECONDS = 900
 _LENGTH_BYTES = 8
 
+Value = TypeVar("Value")
+
 
 class Task(Struct):
     campaign: Campaign
     request: SampleRequest
-    parts: list[SamplePart]
+    parts: int  # How many follow it.
     names: dict[int, str]
     previous: Release
 
@@ -36,7 +39,7 @@ class TrainingProcess:
     def __init__(self) -> None:
         self._process: asyncio.subprocess.Process | None = None
 
-    async def run(self, task: Task) -> Outcome:
+    async def run(self, task: Task, parts: list[bytes]) -> Outcome:
         pipe = asyncio.subprocess.PIPE
         process = self._process = self._process or await asyncio.create_subprocess_exec(
             sys.executable, "-P", "-m", __name__, stdin=pipe, stdout=pipe
@@ -45,8 +48,9 @@ class TrainingProcess:
         assert process.stdout
         try:
             async with asyncio.timeout(LONGEST_SECONDS):
-                process.stdin.write(_framed(task))
-                await process.stdin.drain()
+                for data in (codec.encode(task), *parts):
+                    process.stdin.write(_framed(data))
+                    await process.stdin.drain()
                 length = int.from_bytes(await process.stdout.readexactly(_LENGTH_BYTES))
                 return codec.decode(await process.stdout.readexactly(length), Outcome)
         except TimeoutError:
@@ -63,14 +67,19 @@ class TrainingProcess:
                 self._process.kill()
 
 
-def _framed(value: Task | Outcome) -> bytes:
-    data = codec.encode(value)
+def _framed(data: bytes) -> bytes:
     return len(data).to_bytes(_LENGTH_BYTES) + data
 
 
+def _receive(kind: type[Value]) -> Value:
+    pipe = sys.stdin.buffer
+    return codec.decode(pipe.read(int.from_bytes(pipe.read(_LENGTH_BYTES))), kind)
+
+
 def _attempt(task: Task) -> Release | str:
+    parts = [_receive(SamplePart) for _ in range(task.parts)]
     try:
-        return train(task.campaign, task.request, task.parts, task.names, task.previous)
+        return train(task.campaign, task.request, parts, task.names, task.previous)
     except Exception as error:
         ours = isinstance(error, FactionwatchError)
         return str(error) if ours else f"{type(error).__name__}: {error}"
@@ -81,12 +90,12 @@ def _serve() -> None:
     os.nice(5)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    tasks, outcomes, reported = sys.stdin.buffer, sys.stdout.buffer, 0.0
+    outcomes, reported = sys.stdout.buffer, 0.0
     sys.stdout = sys.stderr
-    with suppress(codec.DamagedDataError):  # The worker was killed while it wrote.
-        while length := int.from_bytes(tasks.read(_LENGTH_BYTES)):
-            result, spent = _attempt(codec.decode(tasks.read(length), Task)), time.process_time()
-            outcomes.write(_framed(Outcome(result, spent - reported)))
+    with suppress(codec.DamagedDataError):  # Which is how a closed pipe reads.
+        while True:
+            result, spent = _attempt(_receive(Task)), time.process_time()
+            outcomes.write(_framed(codec.encode(Outcome(result, spent - reported))))
             outcomes.flush()
             reported = spent
 
