@@ -74,7 +74,7 @@ class Worker:
         """Return the first summary that meets the condition."""
 
         def met():
-            assert self.process.poll() is None, self.log.read_text()
+            assert self.process.poll() is None, f"{self.process} {self.log.read_text()}"
             summary = self.summary()
             return summary and condition(summary) and summary
 
