@@ -43,8 +43,10 @@ def run_worker(campaign: Campaign, cluster: Cluster, state: Path, host: str, por
     asyncio.set_event_loop(loop)
     try:
         loop.run_until_complete(_run(campaign, cluster, pseudonyms, folder, host, port))
-    except Exception as error:
-        _restart_after(error, folder)
+    except (Exception, SystemExit) as error:
+        # Faust's supervisor exits, in silence, when it gives up on an agent.
+        if not isinstance(error, SystemExit) or error.code:
+            _restart_after(error, folder)
     # Faust's threads can outlive it when the broker is down, and all is stored by now.
     os._exit(0)
 
@@ -81,7 +83,7 @@ def _join(campaign: Campaign, cluster: Cluster, pseudonyms: Pseudonyms) -> str:
             time.sleep(1)
 
 
-def _restart_after(error: Exception, folder: Path) -> NoReturn:
+def _restart_after(error: BaseException, folder: Path) -> NoReturn:
     cause = error.__cause__ or error
     damaged = isinstance(error, DamagedDataError) or str(cause).startswith(_ROCKSDB_FAULTS)
     restored = float(os.environ.get(_RESTARTED) or 0)
