@@ -44,8 +44,11 @@ def test_kill_9_of_the_worker_that_is_retraining(fleet, records, expected):
     with Trickle(fleet, records):
         leader = eventually(lambda: next((worker for worker in pair if trainers(worker)), None))
         (trainer,) = trainers(leader)
-        assert leader.metric("trainings_total") == 0
+        trainer.suspend()  # So that the first cycle is still under way when the kill comes.
+        finished = leader.metric("trainings_total")
         leader.kill()
+        trainer.resume()
+        assert finished == 0
         (survivor,) = set(pair) - {leader}
         lacking = survivor.wait_for(lambda summary: summary["stream"]["missing"])
         assert "Incomplete" in lacking["notes"][0]

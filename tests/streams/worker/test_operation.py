@@ -69,7 +69,7 @@ def test_forget_and_expiry_reach_the_tables_and_the_changelog(broker, tmp_path):
     with Fleet(broker.address, campaign, tmp_path) as fleet:
         worker = fleet.start().ready()
         posts = [{"id": "1", "author": name, "text": "#voteferry"} for name in ("ann", "bob", "cy")]
-        almost_a_day_ago = int(1000 * (time.time() - 86400 + 6))
+        almost_a_day_ago = int(1000 * (time.time() - 86400 + 12))
         fleet.produce(posts[:2])
         fleet.produce(posts[2:], timestamp_ms=almost_a_day_ago)
         worker.wait_for(lambda summary: summary["posts"]["counted"] == 3)
