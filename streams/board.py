@@ -119,6 +119,10 @@ class Board:
         """How long reports have been coming in."""
         return now - self._first_heard if self._first_heard else 0
 
+    def gathered(self, now: float) -> bool:
+        """Whether every partition has reported, or has had long enough to."""
+        return len(self.reports) == self.campaign.partitions or self.age(now) >= STALE_SECONDS
+
     def rate(self, now: float) -> float:
         recent = sum(count for time, count in self._received if time >= now - RATE_SECONDS)
         return max(recent, 0) / RATE_SECONDS

@@ -52,7 +52,7 @@ class Leader:
 
     async def publish(self) -> None:
         board, now = self._board, time.time()
-        if len(board.reports) < board.campaign.partitions and board.age(now) < IDLE_SECONDS:
+        if not board.gathered(now):
             return  # The other workers' reports are on their way.
         summary = summarise(board, now, live=True)
         content = msgspec.json.encode(msgspec.structs.replace(summary, time=""))

@@ -30,7 +30,7 @@ from .bus import Bus
 from .faust_internals import crash_reason, shorten_fetch_wait
 from .intake import Intake
 from .keeper import Keeper
-from .leader import IDLE_SECONDS, Leader
+from .leader import Leader
 from .sender import Sender
 from .trainer import Trainer
 
@@ -67,10 +67,7 @@ class Worker:
 
     @property
     def ready(self) -> bool:
-        """Recovered, and it has heard from the other workers or waited long enough."""
-        board, now = self._board, time.time()
-        heard = len(board.reports) == board.campaign.partitions or board.age(now) > IDLE_SECONDS
-        return self._keeper.recovered and heard
+        return self._keeper.recovered and self._board.gathered(time.time())
 
     def summary(self) -> Summary:
         return summarise(self._board, time.time(), live=True)

@@ -30,7 +30,7 @@ from . import input_options, options
     "  [default: 10, or 3 under iom-nn]",
 )
 @options.as_json
-@click.option("--report", type=options.OUTPUT_FILE, help="Write one self-contained HTML page.")
+@options.report
 @input_options.reading
 def command(
     files: tuple[str, ...],

@@ -56,6 +56,7 @@ broker = click.option(
     help="Kafka's address. TLS and SASL settings come from FACTIONWATCH_KAFKA_* variables.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+report = click.option("--report", type=OUTPUT_FILE, help="Write one self-contained HTML page.")
 _host = click.option(
     "--host",
     default="127.0.0.1",

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @click.option("--accounts", type=options.OUTPUT_FILE, help="Write each account's faction as CSV.")
 @click.option("--posts", type=options.OUTPUT_FILE, help="Write each post's faction as CSV.")
 @click.option("--series", type=options.OUTPUT_FILE, help="Write the shares over time as CSV.")
-@click.option("--report", type=options.OUTPUT_FILE, help="Write one self-contained HTML page.")
+@options.report
 @click.option("--serve", is_flag=True, help="Serve the dashboard until interrupted.")
 @input_options.speed
 @options.address

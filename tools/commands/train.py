@@ -36,7 +36,7 @@ from . import input_options, options
 )
 @click.option("--out", type=options.OUTPUT_FILE, help="Save the model, for a campaign's `model`.")
 @options.as_json
-@click.option("--report", type=options.OUTPUT_FILE, help="Write one self-contained HTML page.")
+@options.report
 @input_options.reading
 def command(
     files: tuple[str, ...],
