@@ -13,10 +13,10 @@ import click
 import numpy as np
 from populations import Account, Maker
 
-from factionwatch.models.campaign import Campaign, Faction
-from factionwatch.models.tokens import tokenize
+from factionwatch.models.campaign.schema import Campaign, Faction
+from factionwatch.models.text.tokens import tokenize
 from factionwatch.streams.engine import Engine
-from factionwatch.streams.events import Event
+from factionwatch.streams.ingest.events import Event
 from factionwatch.tools.archives import read_archives
 
 DAY = 86400

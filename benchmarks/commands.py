@@ -14,7 +14,7 @@ import urllib.request
 from pathlib import Path
 
 from factionwatch.tools.demo.simulation import CAMPAIGN_FILE
-from factionwatch.tools.local_broker import LocalBroker, free_port
+from factionwatch.tools.kafka.local_broker import LocalBroker, free_port
 
 FACTIONWATCH = str(Path(sys.executable).with_name("factionwatch"))
 SIZES = (10, 30_000, 300_000)

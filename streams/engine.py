@@ -8,22 +8,22 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..models.campaign import Campaign
-from ..models.explain import Answer, explain
-from ..models.featurizer import Featurizer
+from ..models.campaign.schema import Campaign
+from ..models.discovery.explain import Answer, explain
+from ..models.features.featurizer import Featurizer
 from ..models.methods import featurizer_of
-from ..models.sample import Sample
-from .board import Board
-from .events import Event, Skip
-from .exports import AccountRow, Names, PostRow
-from .packs import BATCH_ITEMS, Batch, Packer
-from .pseudonyms import Pseudonyms
-from .release import Release, train
-from .reports import Pulse, SamplePart, SampleRequest
+from ..models.methods.sample import Sample
+from .ingest.events import Event, Skip
+from .ingest.packs import BATCH_ITEMS, Batch, Packer
+from .ingest.pseudonyms import Pseudonyms
+from .results.cluster_view import ClusterView
+from .results.exports import AccountRow, Names, PostRow
+from .results.heartbeat import Heartbeat
+from .results.summarise import summarise
+from .results.summary import Series, Summary
 from .state.partition import Partition
-from .state.sampling import assemble
-from .summarise import summarise
-from .summary import Series, Summary
+from .training.model_version import ModelVersion, train
+from .training.sampling import SamplePart, SampleRequest, assemble
 
 Result = TypeVar("Result")
 
@@ -51,15 +51,15 @@ class Engine:
 
     def retrain(self, campaign: Campaign | None = None) -> None:
         """Run one cycle. Given another campaign, first load the posts again as a restart would."""
-        if campaign and campaign != self._board.campaign:
+        if campaign and campaign != self._view.campaign:
             self._open(campaign)
         request, parts = self._draw()
-        board, names = self._board, self._featurizer.names
-        board.add_release(train(board.campaign, request, parts, names, board.newest.release))
+        view, names = self._view, self._featurizer.names
+        view.add_version(train(view.campaign, request, parts, names, view.newest.version))
 
     @property
-    def release(self) -> Release:
-        return self._board.newest.release
+    def version(self) -> ModelVersion:
+        return self._view.newest.version
 
     def sample(self) -> Sample:
         request, parts = self._draw()
@@ -69,10 +69,10 @@ class Engine:
         return summarise(self._current(), time.time(), live=False)
 
     def series(self) -> Series:
-        return self._current().surveyed.series
+        return self._current().trends.series
 
     def classify(self, text: str) -> Answer:
-        return explain(self._board.campaign, self._board.newest.model, text)
+        return explain(self._view.campaign, self._view.newest.model, text)
 
     def accounts(self) -> Iterator[AccountRow]:
         assert self._names, "needs keep_names"
@@ -96,7 +96,7 @@ class Engine:
             self._names.remember(items)
 
     def _open(self, campaign: Campaign) -> None:
-        self._board = Board(campaign)
+        self._view = ClusterView(campaign)
         self._partitions = [
             Partition(number, campaign, self._pseudonyms, self._featurizer, store)
             for number, store in enumerate(self._stores)
@@ -105,28 +105,30 @@ class Engine:
             finish(partition.load(list(store.places)))
 
     def _draw(self) -> tuple[SampleRequest, list[SamplePart]]:
-        self._pulse()
-        request = self._board.sample_request()
+        self._heartbeat()
+        request = self._view.sample_request()
         return request, [part for p in self._partitions for part in finish(p.sample(request))]
 
-    def _current(self) -> Board:
+    def _current(self) -> ClusterView:
         """Scoring waits until someone asks, so a replay scores each post once."""
-        board, newest = self._board, self._board.newest
+        view, newest = self._view, self._view.newest
         for partition in self._partitions:
-            if newest.release.id not in partition.scorings:
+            if newest.version.id not in partition.scorings:
                 partition.scorings.clear()
-                finish(partition.rescore(newest.release.id, newest.model))
-        self._pulse()
-        if (request := board.survey_request()) != board.surveyed.request:
+                finish(partition.rescore(newest.version.id, newest.model))
+        self._heartbeat()
+        if (request := view.aggregates_request()) != view.trends.request:
             for partition in self._partitions:
-                board.add_survey(finish(partition.survey(request)))
-            self._pulse()  # A long survey would leave the reports looking stale.
-        return board
+                view.add_aggregates(finish(partition.aggregate(request)))
+            self._heartbeat()  # Slow aggregation would leave the reports looking stale.
+        return view
 
-    def _pulse(self) -> None:
+    def _heartbeat(self) -> None:
         self._flush()
         reports, now = [partition.report() for partition in self._partitions], time.time()
-        self._board.add_pulse(Pulse("", self._board.newest.release.campaign, now, reports), now)
+        self._view.add_heartbeat(
+            Heartbeat("", self._view.newest.version.fingerprint, now, reports), now
+        )
 
 
 def finish(job: Generator[None, None, Result] | Iterator[None]) -> Result:

@@ -3,7 +3,7 @@ import uuid
 import pytest
 from hypothesis import settings
 
-from factionwatch.tools.local_broker import BrokerUnavailableError, LocalBroker, free_port
+from factionwatch.tools.kafka.local_broker import BrokerUnavailableError, LocalBroker, free_port
 from support import ROOT, TREES, lacking
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)

@@ -9,14 +9,15 @@ import shutil
 import msgspec
 import numpy as np
 
-from factionwatch.models import TextClassifier, codec
-from factionwatch.models.campaign_file import load_campaign
-from factionwatch.models.featurizer import Featurizer
+from factionwatch.models import TextClassifier
+from factionwatch.models.campaign.file import load_campaign
+from factionwatch.models.features.featurizer import Featurizer
+from factionwatch.models.primitives import codec
 from factionwatch.streams.engine import Engine
-from factionwatch.streams.formats import decode_record
-from factionwatch.streams.model_topic import chunked
-from factionwatch.streams.packs import Batch, Packer
-from factionwatch.streams.pseudonyms import Pseudonyms
+from factionwatch.streams.ingest.formats import decode_record
+from factionwatch.streams.ingest.packs import Batch, Packer
+from factionwatch.streams.ingest.pseudonyms import Pseudonyms
+from factionwatch.streams.kafka.model_topic import chunked
 from factionwatch.streams.state.partition import Partition
 from factionwatch.streams.worker.identity import identity_of
 from factionwatch.tools.demo.simulation import CAMPAIGN_FILE
@@ -52,7 +53,7 @@ for method in ("accounts", "iom-nn", "adaptive"):
     engine = Engine(msgspec.structs.replace(campaign, method=method, iom_nn=small))
     engine.add(items)
     engine.retrain()
-    ((_, chunk),) = chunked(engine.release)
+    ((_, chunk),) = chunked(engine.version)
     (folder / f"model-{method}").write_bytes(chunk)
     (folder / f"summary-{method}.json").write_bytes(msgspec.json.encode(engine.summary()))
 

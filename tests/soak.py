@@ -14,9 +14,9 @@ from pathlib import Path
 
 import psutil
 
-from factionwatch.streams.topics import MAX_MESSAGE_BYTES
+from factionwatch.streams.kafka.topics import MAX_MESSAGE_BYTES
 from factionwatch.streams.worker.intake import SESSION_SECONDS
-from factionwatch.tools.local_broker import LocalBroker, free_port
+from factionwatch.tools.kafka.local_broker import LocalBroker, free_port
 from support import eventually
 from support.stories import Trickle, assert_settles_on, brindle, replayed, story
 from support.workers import Fleet

@@ -6,20 +6,20 @@ import msgspec
 import numpy as np
 import pytest
 
-from factionwatch.models import codec
-from factionwatch.models.campaign_file import load_campaign
-from factionwatch.models.errors import InputError
-from factionwatch.models.featurizer import Featurizer
-from factionwatch.streams.board import Board
+from factionwatch.models.campaign.file import load_campaign
+from factionwatch.models.features.featurizer import Featurizer
+from factionwatch.models.primitives import codec
+from factionwatch.models.primitives.errors import InputError
 from factionwatch.streams.engine import Engine, finish
-from factionwatch.streams.formats import decode_record
-from factionwatch.streams.model_topic import ReleaseReader
-from factionwatch.streams.packs import Batch, Pack, Packer
-from factionwatch.streams.pseudonyms import Pseudonyms
-from factionwatch.streams.reports import Pulse
+from factionwatch.streams.ingest.formats import decode_record
+from factionwatch.streams.ingest.packs import Batch, Pack, Packer
+from factionwatch.streams.ingest.pseudonyms import Pseudonyms
+from factionwatch.streams.kafka.model_topic import ModelReader
+from factionwatch.streams.results.cluster_view import ClusterView
+from factionwatch.streams.results.heartbeat import Heartbeat
+from factionwatch.streams.results.summarise import summarise
+from factionwatch.streams.results.summary import SCHEMA, read_summary
 from factionwatch.streams.state.partition import Partition
-from factionwatch.streams.summarise import summarise
-from factionwatch.streams.summary import SCHEMA, read_summary
 from factionwatch.streams.worker.identity import Identity, identity_of
 from support import ROOT
 
@@ -48,13 +48,16 @@ def restored(folder, campaign, model):
 @pytest.mark.parametrize("method", ["accounts", "iom-nn", "adaptive"])
 def test_the_state_and_the_model_give_the_summary_that_they_gave(folder, method):
     campaign = campaign_in(folder, method=method)
-    board, release = Board(campaign), ReleaseReader().add((folder / f"model-{method}").read_bytes())
-    release.campaign = board.newest.release.campaign
-    board.add_release(release)
-    partition = restored(folder, campaign, (release.id, board.newest.model))
-    board.add_pulse(Pulse("", release.campaign, 0, [partition.report()]), 1)
+    view, version = (
+        ClusterView(campaign),
+        ModelReader().add((folder / f"model-{method}").read_bytes()),
+    )
+    version.fingerprint = view.newest.version.fingerprint
+    view.add_version(version)
+    partition = restored(folder, campaign, (version.id, view.newest.model))
+    view.add_heartbeat(Heartbeat("", version.fingerprint, 0, [partition.report()]), 1)
     now, then = (
-        summarise(board, 1, live=False),
+        summarise(view, 1, live=False),
         read_summary((folder / f"summary-{method}.json").read_bytes()),
     )
     assert (now.posts, now.accounts.seen, now.findings) == (
@@ -72,7 +75,7 @@ def test_new_posts_match_the_stored_ones(folder):
         identity_of(campaign, KEY),
     )
     assert msgspec.structs.replace(stored, deployment=mine.deployment) == mine
-    partition = restored(folder, campaign, (1, Board(campaign).newest.model))
+    partition = restored(folder, campaign, (1, ClusterView(campaign).newest.model))
     before = partition.report()
     assert before.totals[1].all()
     items = [decode_record(r.encode())[0] for r in json.loads((folder / "posts.json").read_text())]

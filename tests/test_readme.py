@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from factionwatch.tools.local_broker import free_port
+from factionwatch.tools.kafka.local_broker import free_port
 from support import FACTIONWATCH, ROOT, eventually, run
 
 BLOCKS = [

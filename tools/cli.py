@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from ..models.errors import FactionwatchError, InputError
+from ..models.primitives.errors import FactionwatchError, InputError
 
 COMMANDS = {
     "demo": "Play a simulated campaign, with no broker or key.",

@@ -5,9 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from ..bags import Bags
-from ..methods.base import Floats, Model, Verdicts
-from ..sample import Sample
+from ..measures.verdicts import Verdicts
+from ..methods.base import Model
+from ..methods.sample import Sample
+from ..primitives.arrays import Floats
+from ..text.term_sets import TermSets
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class Judged:
 
     @classmethod
     def by(cls, model: Model, sample: Sample) -> Self:
-        return cls(model, sample, _tallies(model, sample, sample.bags, sample.account))
+        return cls(model, sample, _tallies(model, sample, sample.term_sets, sample.account))
 
     def verdicts(self) -> Verdicts:
         return self.model.judge(self.tallies)
@@ -26,13 +28,13 @@ class Judged:
     def shares(self) -> Floats:
         return self.model.estimate((self.sample.weight @ self.verdicts().ballots)[None]).share[0]
 
-    def plus(self, bags: Bags, account: np.ndarray, sign: int = 1) -> Self:
+    def plus(self, term_sets: TermSets, account: np.ndarray, sign: int = 1) -> Self:
         """With these posts added to their accounts, or with a sign of -1 taken away."""
-        change = _tallies(self.model, self.sample, bags, account)
+        change = _tallies(self.model, self.sample, term_sets, account)
         return replace(self, tallies=self.tallies + sign * change)
 
 
-def _tallies(model: Model, sample: Sample, bags: Bags, account: np.ndarray) -> Floats:
-    evidence = model.score(bags, sample.rank[account]).astype(np.float16)
-    sums = [np.bincount(account, column, len(sample.rank)) for column in evidence.T]
+def _tallies(model: Model, sample: Sample, term_sets: TermSets, account: np.ndarray) -> Floats:
+    evidence = model.score(term_sets, sample.account_hash[account]).astype(np.float16)
+    sums = [np.bincount(account, column, len(sample.account_hash)) for column in evidence.T]
     return np.column_stack(sums).astype(float)

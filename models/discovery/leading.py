@@ -3,15 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import distinct
-from ..campaign import Campaign
-from ..featurizer import named_tokens
-from ..findings import LeadingTerm
-from ..keywords import keyword_term, learnable
-from ..methods.base import UNDECIDED, Floats
-from ..methods.polarization import wilson_interval
-from ..sample import Sample
-from ..terms import Kind, Vocabulary, kinds
+from ..campaign.schema import Campaign
+from ..features.featurizer import named_tokens
+from ..features.keywords import keyword_term, learnable
+from ..measures.intervals import wilson_interval
+from ..measures.verdicts import UNDECIDED
+from ..methods.diagnostics import LeadingTerm
+from ..methods.sample import Sample
+from ..primitives.arrays import Floats, distinct
+from ..text.terms import Kind, Vocabulary, kinds
 
 SHOWN = 15
 SUGGESTED = 8
@@ -28,7 +28,7 @@ class Usage:
         terms = np.array(sorted(sample.names), np.uint32)
         self._terms = terms = terms[learnable(campaign, terms)]
         factions = len(campaign.factions)
-        posts, columns = sample.bags.find(Vocabulary(terms))
+        posts, columns = sample.term_sets.find(Vocabulary(terms))
         decided = faction[sample.account[posts]] != UNDECIDED
         posts, columns = posts[decided], columns[decided]
 
@@ -39,7 +39,7 @@ class Usage:
         witnesses = np.bincount(column, minlength=len(terms))
 
         # A thousand copies of one text are weaker evidence than a thousand texts.
-        text = np.bincount(posts, terms[columns], len(sample.bags)).astype(np.uint64)
+        text = np.bincount(posts, terms[columns], len(sample.term_sets)).astype(np.uint64)
         texts = np.bincount(_distinct_pairs(text[posts], columns)[1], minlength=len(terms))
         self._breadth = np.sqrt(witnesses * np.minimum(texts, witnesses)).clip(1)
 

@@ -3,18 +3,18 @@
 from importlib import import_module
 from typing import Any, Protocol, cast
 
-from ..campaign import Campaign
-from ..featurizer import ExtraTerms, Featurizer
-from ..findings import Findings
-from ..sample import Sample
+from ..campaign.schema import Campaign
+from ..features.featurizer import ExtraTerms, Featurizer
 from .base import Model
+from .diagnostics import Diagnostics
+from .sample import Sample
 
 
 class Method(Protocol):
     Learned: type
     """The struct of arrays and plain values that `train` returns, and that workers exchange."""
 
-    def train(self, campaign: Campaign, sample: Sample) -> tuple[Any, Findings]:
+    def train(self, campaign: Campaign, sample: Sample) -> tuple[Any, Diagnostics]:
         """Run one whole cycle, starting from the seeds. The same sample gives the same result."""
         ...
 

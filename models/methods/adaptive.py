@@ -5,14 +5,13 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from ..arrays import distinct
-from ..bags import Bags
-from ..campaign import Campaign
-from ..findings import Findings
-from ..keywords import Keywords, learnable
-from ..sample import Sample
-from ..terms import Vocabulary
-from .base import Floats
+from ..campaign.schema import Campaign
+from ..features.keywords import Keywords, learnable
+from ..primitives.arrays import Floats, distinct
+from ..text.term_sets import TermSets
+from ..text.terms import Vocabulary
+from .diagnostics import Diagnostics
+from .sample import Sample
 from .volume import Volume, sole_best
 
 LEAST_ACCOUNTS = 3
@@ -30,25 +29,25 @@ class Adaptive(Volume):
         self._keywords = _keywords(campaign)
         self._lists = learned and (Vocabulary(learned.terms), learned.polarity)
 
-    def votes(self, bags: Bags) -> Floats:
+    def votes(self, term_sets: TermSets) -> Floats:
         """A post votes for the faction of which it speaks best. Keywords outrank listed words."""
-        positive, negative = np.hsplit(self._keywords.present(bags).astype(int), 2)
-        polarity = (positive - negative) * (2 * bags.sizes[:, None] + 1)
+        positive, negative = np.hsplit(self._keywords.present(term_sets).astype(int), 2)
+        polarity = (positive - negative) * (2 * term_sets.sizes[:, None] + 1)
         if self._lists:
             vocabulary, signs = self._lists
-            rows, columns = bags.find(vocabulary)
+            rows, columns = term_sets.find(vocabulary)
             for faction, sign in enumerate(signs.T):
-                polarity[:, faction] += np.bincount(rows, sign[columns], len(bags)).astype(int)
+                polarity[:, faction] += np.bincount(rows, sign[columns], len(term_sets)).astype(int)
         return (sole_best(polarity)[:, None] == np.arange(self.factions)).astype(float)
 
 
-def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Findings]:
-    present = _keywords(campaign).present(sample.bags)
+def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
+    present = _keywords(campaign).present(sample.term_sets)
     keyed = np.flatnonzero(present.any(axis=1))
-    bags, (positive, negative) = sample.bags.take(keyed), np.hsplit(present[keyed], 2)
-    terms = distinct(bags.terms)
+    term_sets, (positive, negative) = sample.term_sets.take(keyed), np.hsplit(present[keyed], 2)
+    terms = distinct(term_sets.terms)
     terms = terms[learnable(campaign, terms)]
-    rows, columns = bags.find(Vocabulary(terms))
+    rows, columns = term_sets.find(Vocabulary(terms))
     voices = sample.account[keyed][rows].astype(np.int64) * len(terms) + columns
 
     def usage(posts: NDArray[np.bool_]) -> tuple[Floats, NDArray[np.bool_]]:
@@ -68,7 +67,7 @@ def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Findings]:
         polarity[praised & (praise >= CONTRAST * blame), index] = 1
         polarity[blamed & (blame >= CONTRAST * praise), index] = -1
     listed = polarity.any(axis=1)
-    return Learned(terms[listed], polarity[listed]), Findings(warnings=warnings)
+    return Learned(terms[listed], polarity[listed]), Diagnostics(warnings=warnings)
 
 
 def build(campaign: Campaign, learned: Learned | None) -> Adaptive:

@@ -6,13 +6,13 @@ from functools import cache
 import numpy as np
 from msgspec import Struct
 
-from ..bags import Bags
-from ..campaign import Campaign
-from ..findings import Findings
-from ..package_files import package_file
-from ..sample import Sample
-from ..terms import Kind, Vocabulary, term
-from .base import Floats
+from ..campaign.schema import Campaign
+from ..primitives.arrays import Floats
+from ..primitives.package_files import package_file
+from ..text.term_sets import TermSets
+from ..text.terms import Kind, Vocabulary, term
+from .diagnostics import Diagnostics
+from .sample import Sample
 from .volume import Opinions, mention_warnings
 
 LEAST_USES = 5  # The ranking's own threshold for a score worth reporting.
@@ -24,15 +24,15 @@ class Learned(Struct):
 
 
 class Emoji(Opinions):
-    def sentiment(self, bags: Bags) -> Floats:
+    def sentiment(self, term_sets: TermSets) -> Floats:
         vocabulary, scores = _ranking()
-        rows, columns = bags.find(vocabulary)
-        total = np.bincount(rows, scores[columns], minlength=len(bags))
+        rows, columns = term_sets.find(vocabulary)
+        total = np.bincount(rows, scores[columns], minlength=len(term_sets))
         return np.sign(total) * (np.abs(total) > NEUTRAL)
 
 
-def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Findings]:
-    return Learned(), Findings(warnings=mention_warnings(campaign))
+def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
+    return Learned(), Diagnostics(warnings=mention_warnings(campaign))
 
 
 def build(campaign: Campaign, learned: Learned | None) -> Emoji:

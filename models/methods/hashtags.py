@@ -3,34 +3,34 @@
 import numpy as np
 from msgspec import Struct
 
-from ..bags import Bags
-from ..campaign import Campaign
-from ..findings import Findings, Iteration
-from ..keywords import Keywords
-from ..sample import Sample
-from .base import UNDECIDED, PostVerdicts
-from .polarization import Polarization
+from ..campaign.schema import Campaign
+from ..features.keywords import Keywords
+from ..measures.verdicts import UNDECIDED, PostVerdicts
+from ..text.term_sets import TermSets
+from .diagnostics import Diagnostics, Iteration
+from .post_labelling import PostLabelling
+from .sample import Sample
 
 
 class Learned(Struct):
     """Seeds need no learning."""
 
 
-class SeedRules(Polarization):
+class SeedRules(PostLabelling):
     def __init__(self, campaign: Campaign) -> None:
         super().__init__(campaign)
         self._seeds = Keywords.seeds(campaign)
 
-    def label(self, bags: Bags) -> list[PostVerdicts]:
-        labels = self._seeds.labels(bags)
-        return [PostVerdicts(labels, np.ones(len(bags)), np.zeros(len(bags), np.intp))]
+    def label(self, term_sets: TermSets) -> list[PostVerdicts]:
+        labels = self._seeds.labels(term_sets)
+        return [PostVerdicts(labels, np.ones(len(term_sets)), np.zeros(len(term_sets), np.intp))]
 
 
-def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Findings]:
-    posts = len(sample.bags)
-    labelled = int((Keywords.seeds(campaign).labels(sample.bags) != UNDECIDED).sum())
+def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
+    posts = len(sample.term_sets)
+    labelled = int((Keywords.seeds(campaign).labels(sample.term_sets) != UNDECIDED).sum())
     row = Iteration(0, labelled, posts - labelled, labelled / max(posts, 1), None)
-    return Learned(), Findings(iterations=[row])
+    return Learned(), Diagnostics(iterations=[row])
 
 
 def build(campaign: Campaign, learned: Learned | None) -> SeedRules:

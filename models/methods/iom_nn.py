@@ -7,14 +7,15 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from ..bags import Bags
-from ..campaign import Campaign, IomNnSettings
-from ..findings import Findings, Iteration
-from ..keywords import Keywords, learnable
-from ..sample import Sample
-from ..terms import Kind, Terms, Vocabulary, kinds
-from .base import UNDECIDED, Floats, PostVerdicts
-from .polarization import Polarization
+from ..campaign.schema import Campaign, IomNnSettings
+from ..features.keywords import Keywords, learnable
+from ..measures.verdicts import UNDECIDED, PostVerdicts
+from ..primitives.arrays import Floats
+from ..text.term_sets import TermSets
+from ..text.terms import Kind, Terms, Vocabulary, kinds
+from .diagnostics import Diagnostics, Iteration
+from .post_labelling import PostLabelling
+from .sample import Sample
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -43,18 +44,18 @@ class Learned(Struct):
     runs: list[list[Network]]  # Each run's networks, one for each iteration.
 
 
-class IomNn(Polarization):
+class IomNn(PostLabelling):
     def __init__(self, campaign: Campaign, learned: Learned) -> None:
         super().__init__(campaign, runs=len(learned.runs))
         self._seeds = Keywords.seeds(campaign)
         self._vocabulary = Vocabulary(learned.vocabulary)
         self._networks = learned.runs
 
-    def label(self, bags: Bags) -> list[PostVerdicts]:
-        seeded = self._seeds.labels(bags)
+    def label(self, term_sets: TermSets) -> list[PostVerdicts]:
+        seeded = self._seeds.labels(term_sets)
         runs = [_from_seeds(seeded) for _ in self._networks]
         if any(self._networks):
-            posts = bags.matrix(self._vocabulary)
+            posts = term_sets.matrix(self._vocabulary)
             for labels, networks in zip(runs, self._networks, strict=True):
                 for iteration, network in enumerate(networks, 1):
                     _label_more(labels, posts, network, iteration, self.settings.threshold)
@@ -65,21 +66,21 @@ def build(campaign: Campaign, learned: Learned | None) -> IomNn:
     return IomNn(campaign, learned or Learned(np.empty(0, np.uint32), [[]]))
 
 
-def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Findings]:
-    vocabulary = _most_used_terms(campaign, sample.bags)
-    posts = sample.bags.matrix(Vocabulary(vocabulary))
-    seeded = Keywords.seeds(campaign).labels(sample.bags)
+def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
+    vocabulary = _most_used_terms(campaign, sample.term_sets)
+    posts = sample.term_sets.matrix(Vocabulary(vocabulary))
+    seeded = Keywords.seeds(campaign).labels(sample.term_sets)
     runs = [
         _run(campaign, posts, seeded, np.random.default_rng(run))
         for run in range(campaign.iom_nn.runs)
     ]
     _, _, stopped = max(runs, key=lambda run: len(run[0]))
     table = _average([rows for _, rows, _ in runs])
-    return Learned(vocabulary, [networks for networks, _, _ in runs]), Findings(table, stopped)
+    return Learned(vocabulary, [networks for networks, _, _ in runs]), Diagnostics(table, stopped)
 
 
-def _most_used_terms(campaign: Campaign, bags: Bags) -> Terms:
-    terms, uses = np.unique(bags.terms, return_counts=True)
+def _most_used_terms(campaign: Campaign, term_sets: TermSets) -> Terms:
+    terms, uses = np.unique(term_sets.terms, return_counts=True)
     usable = learnable(campaign, terms) & (uses >= MIN_TERM_POSTS)
     if campaign.iom_nn.features == "hashtags":
         usable &= kinds(terms) == Kind.HASHTAG

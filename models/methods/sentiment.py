@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from ..bags import Bags
-from ..campaign import Campaign
-from ..featurizer import ExtraTerms
-from ..findings import Findings
-from ..language import language_code
-from ..sample import Sample
-from ..terms import Kind, term
-from .base import Floats
+from ..campaign.schema import Campaign
+from ..features.featurizer import ExtraTerms
+from ..primitives.arrays import Floats
+from ..text.language import language_code
+from ..text.term_sets import TermSets
+from ..text.terms import Kind, term
+from .diagnostics import Diagnostics
+from .sample import Sample
 from .volume import Opinions, mention_warnings
 
 MAX_CHARACTERS = 3000
@@ -27,10 +27,10 @@ class Learned(Struct):
 
 
 class Sentiment(Opinions):
-    def sentiment(self, bags: Bags) -> Floats:
-        rows, sentiment = bags.rows(), np.zeros(len(bags))
+    def sentiment(self, term_sets: TermSets) -> Floats:
+        rows, sentiment = term_sets.rows(), np.zeros(len(term_sets))
         for grade, value in zip(_GRADES, np.linspace(-1, 1, len(_GRADES)), strict=True):
-            sentiment[rows[bags.terms == grade]] = value
+            sentiment[rows[term_sets.terms == grade]] = value
         return sentiment
 
 
@@ -38,21 +38,21 @@ def extra_terms(campaign: Campaign) -> tuple[str, ExtraTerms]:
     return "sentiment-1", _grades
 
 
-def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Findings]:
+def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
     warnings = mention_warnings(campaign)
     if set(map(language_code, campaign.languages)) - {"en"}:
         warnings.append("The sentiment lexicon is English, and misreads other languages.")
-    return Learned(), Findings(warnings=warnings)
+    return Learned(), Diagnostics(warnings=warnings)
 
 
 def build(campaign: Campaign, learned: Learned | None) -> Sentiment:
     return Sentiment(campaign)
 
 
-def _grades(texts: Sequence[str]) -> Bags:
+def _grades(texts: Sequence[str]) -> TermSets:
     from textblob.en import sentiment  # Slow to import, and only intake needs it.
 
     assess: Any = sentiment
     polarity = {text: assess(text[:MAX_CHARACTERS])[0] for text in set(texts)}
     grades = np.digitize([polarity[text] for text in texts], _BOUNDS)
-    return Bags(_GRADES[grades], np.ones(len(texts), np.int32))
+    return TermSets(_GRADES[grades], np.ones(len(texts), np.int32))

@@ -4,18 +4,19 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from ..bags import Bags
-from ..campaign import Campaign
-from ..errors import InputError
-from ..featurizer import ExtraTerms
-from ..findings import Findings
-from ..sample import Sample
+from ..campaign.schema import Campaign
+from ..features.featurizer import ExtraTerms
+from ..measures.intervals import Estimate, wilson_interval
+from ..measures.verdicts import PostVerdicts, Verdicts
+from ..primitives.arrays import Floats
+from ..primitives.errors import InputError
 from ..supervised.ngrams import RECIPE, Ngrams
 from ..supervised.saved import Predictor, SavedModel, load_model, verdicts
 from ..supervised.scorer import softmax
-from ..tokens import fold
-from .base import Estimate, Floats, PostVerdicts, Verdicts
-from .polarization import wilson_interval
+from ..text.term_sets import TermSets
+from ..text.tokens import fold
+from .diagnostics import Diagnostics
+from .sample import Sample
 
 MAX_EM_STEPS = 500
 MODEL_ERROR = 0.1  # Of a share, where accounts say nothing; none where all are certain.
@@ -35,10 +36,10 @@ class Supervised:
         self._order = _order(campaign, learned.model) if learned else np.arange(self._count)
         self._mix = learned and learned.mix
 
-    def score(self, bags: Bags, rank: NDArray[np.uint16]) -> Floats:
+    def score(self, term_sets: TermSets, account_hash: NDArray[np.uint16]) -> Floats:
         if not self._predictor:
-            return np.zeros((len(bags), 2 * self._count + 1))
-        probabilities, known = self._predictor.predict(bags)
+            return np.zeros((len(term_sets), 2 * self._count + 1))
+        probabilities, known = self._predictor.predict(term_sets)
         labels = verdicts(probabilities, known)[:, None] == self._order
         return np.hstack([self._predictor.evidence(probabilities, known), labels])
 
@@ -86,24 +87,24 @@ def extra_terms(campaign: Campaign) -> tuple[str, ExtraTerms]:
     return RECIPE, Ngrams()
 
 
-def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Findings]:
+def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
     predictor = Predictor(campaign_model(campaign))
-    evidence = predictor.evidence(*predictor.predict(sample.bags))
+    evidence = predictor.evidence(*predictor.predict(sample.term_sets))
     tallies = np.zeros((len(sample.weight), evidence.shape[1]))
     np.add.at(tallies, sample.account, evidence)
     even = predictor.posterior(tallies, np.ones(len(campaign.factions)))
     mix = _mix(np.log(even.clip(1e-300)), sample.weight * (tallies[:, -1] > 0))
-    return Learned(predictor.model, mix), Findings()
+    return Learned(predictor.model, mix), Diagnostics()
 
 
 def build(campaign: Campaign, learned: Learned | None) -> Supervised:
     return Supervised(campaign, learned)
 
 
-def starting_labels(campaign: Campaign, bags: Bags) -> Floats:
-    """The saved model's probabilities, posts by factions. `bags` must have `extra_terms`."""
+def starting_labels(campaign: Campaign, term_sets: TermSets) -> Floats:
+    """The saved model's probabilities, posts by factions. `term_sets` must have `extra_terms`."""
     model = campaign_model(campaign)
-    return Predictor(model).predict(bags)[0][:, _order(campaign, model)]
+    return Predictor(model).predict(term_sets)[0][:, _order(campaign, model)]
 
 
 def campaign_model(campaign: Campaign) -> SavedModel:

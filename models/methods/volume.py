@@ -5,12 +5,13 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import NDArray
 
-from ..bags import Bags
-from ..campaign import Campaign
-from ..keywords import Keywords
-from ..terms import Kind
-from .base import UNDECIDED, Estimate, Floats, PostVerdicts, Verdicts
-from .polarization import wilson_interval
+from ..campaign.schema import Campaign
+from ..features.keywords import Keywords
+from ..measures.intervals import Estimate, wilson_interval
+from ..measures.verdicts import UNDECIDED, PostVerdicts, Verdicts
+from ..primitives.arrays import Floats
+from ..text.term_sets import TermSets
+from ..text.terms import Kind
 
 
 class Volume(ABC):
@@ -20,11 +21,11 @@ class Volume(ABC):
         self.factions = len(campaign.factions)
 
     @abstractmethod
-    def votes(self, bags: Bags) -> Floats:
+    def votes(self, term_sets: TermSets) -> Floats:
         """Posts by factions. A row sums to 1 at most."""
 
-    def score(self, bags: Bags, rank: NDArray[np.uint16]) -> Floats:
-        votes = self.votes(bags)
+    def score(self, term_sets: TermSets, account_hash: NDArray[np.uint16]) -> Floats:
+        votes = self.votes(term_sets)
         return np.hstack([votes, sole_best(votes)[:, None] == np.arange(self.factions)])
 
     def judge(self, tallies: Floats) -> Verdicts:
@@ -61,12 +62,12 @@ class Opinions(Volume):
         self._mentions = Keywords(tagged, Kind.MENTION)
 
     @abstractmethod
-    def sentiment(self, bags: Bags) -> Floats:
+    def sentiment(self, term_sets: TermSets) -> Floats:
         """For each post, from -1 to 1."""
 
-    def votes(self, bags: Bags) -> Floats:
-        subject = self._mentions.labels(bags)[:, None]
-        sentiment = self.sentiment(bags)[:, None] * (subject != UNDECIDED)
+    def votes(self, term_sets: TermSets) -> Floats:
+        subject = self._mentions.labels(term_sets)[:, None]
+        sentiment = self.sentiment(term_sets)[:, None] * (subject != UNDECIDED)
         against = (-sentiment).clip(0) / (self.factions - 1)
         return np.where(subject == np.arange(self.factions), sentiment.clip(0), against)
 

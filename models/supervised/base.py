@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from ..errors import InputError
-from ..methods.base import Floats
+from ..primitives.arrays import Floats
+from ..primitives.errors import InputError
 from .folds import calibration_folds
 from .scorer import Scorer
 

@@ -9,7 +9,7 @@ from scipy.optimize import minimize, minimize_scalar
 from scipy.sparse import csr_array
 from scipy.special import log_softmax
 
-from ..methods.base import Floats
+from ..primitives.arrays import Floats
 from .base import CountClassifier, indicator
 from .folds import group_labels
 from .scorer import Scorer, presence, softmax

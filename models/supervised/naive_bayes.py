@@ -8,8 +8,8 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 
-from ..errors import InputError
-from ..methods.base import Floats
+from ..primitives.arrays import Floats
+from ..primitives.errors import InputError
 from .base import CountClassifier, indicator
 from .scorer import MAX_LOG_ODDS, Isotonic, Scorer, Sigmoid, log_odds
 

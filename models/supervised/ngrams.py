@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..bags import Bags
-from ..featurizer import MAX_TOKEN_LENGTH
-from ..memo import Memo
-from ..terms import Kind, Terms, kinds, term
-from ..tokens import tokenize
+from ..features.featurizer import MAX_TOKEN_LENGTH
+from ..primitives.memo import Memo
+from ..text.term_sets import TermSets
+from ..text.terms import Kind, Terms, kinds, term
+from ..text.tokens import tokenize
 
 RECIPE = "ngrams-1"  # Change it whenever the terms of any text would change.
 MAX_COUNT = 5  # A post is a set, so a token's second to fifth uses each get a term of their own.
@@ -25,13 +25,15 @@ class Ngrams:
     def __init__(self, keep_tokens: bool = False) -> None:
         self.tokens: dict[int, str] = {}
         self._keep_tokens = keep_tokens
-        self._chunks = Memo(self._chunk_terms)
+        self._cache = Memo(self._chunk_terms)
 
-    def __call__(self, texts: Sequence[str]) -> Bags:
-        return Bags.join([self._bags(texts[at : at + 4000]) for at in range(0, len(texts), 4000)])
+    def __call__(self, texts: Sequence[str]) -> TermSets:
+        return TermSets.join(
+            [self._term_sets(texts[at : at + 4000]) for at in range(0, len(texts), 4000)]
+        )
 
-    def _bags(self, texts: Sequence[str]) -> Bags:
-        read, edge = self._chunks.__getitem__, _EDGE.to_bytes(4, "little")
+    def _term_sets(self, texts: Sequence[str]) -> TermSets:
+        read, edge = self._cache.__getitem__, _EDGE.to_bytes(4, "little")
         packed = [b"".join([edge, *map(read, text.split()), edge]) for text in texts]
         sizes = np.fromiter(map(len, packed), np.intp, len(packed)) // 4
         rows, terms = (
@@ -45,7 +47,7 @@ class Ngrams:
         paired = token[:-1] | token[1:]
         parts.append((rows[1:][paired], _mix(terms[:-1][paired], terms[1:][paired])))
         parts.append(_counted(rows[token], terms[token]))
-        return Bags.from_pairs(*map(np.concatenate, zip(*parts, strict=True)), len(texts))  # pyright: ignore
+        return TermSets.from_pairs(*map(np.concatenate, zip(*parts, strict=True)), len(texts))  # pyright: ignore
 
     def _chunk_terms(self, chunk: str) -> bytes:
         if chunk.startswith(("https://", "http://")):

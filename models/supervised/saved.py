@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from .. import codec
-from ..bags import Bags
-from ..errors import InputError
-from ..methods.base import UNDECIDED, Floats
-from ..terms import Vocabulary
+from ..measures.verdicts import UNDECIDED
+from ..primitives import codec
+from ..primitives.arrays import Floats
+from ..primitives.errors import InputError
+from ..text.term_sets import TermSets
+from ..text.terms import Vocabulary
 from .ngrams import RECIPE
 from .scorer import Scorer, softmax
 
@@ -64,10 +65,14 @@ def load_model(path: Path | str) -> SavedModel:
     return model
 
 
-def count_matrix(bags: Bags, vocabulary: Vocabulary, columns: np.ndarray, width: int) -> Any:
+def count_matrix(
+    term_sets: TermSets, vocabulary: Vocabulary, columns: np.ndarray, width: int
+) -> Any:
     """Posts by columns: how many of the post's terms fall in each."""
-    counts = bags.matrix(vocabulary)
-    counts = type(counts)((counts.data, columns[counts.indices], counts.indptr), (len(bags), width))
+    counts = term_sets.matrix(vocabulary)
+    counts = type(counts)(
+        (counts.data, columns[counts.indices], counts.indptr), (len(term_sets), width)
+    )
     counts.sum_duplicates()
     return counts
 
@@ -79,10 +84,10 @@ class Predictor:
         self.model = model
         self._vocabulary = Vocabulary(model.terms)
 
-    def predict(self, bags: Bags) -> tuple[Floats, np.ndarray]:
+    def predict(self, term_sets: TermSets) -> tuple[Floats, np.ndarray]:
         """Each post's probabilities, and whether the model knew any of its terms."""
         model = self.model
-        counts = count_matrix(bags, self._vocabulary, model.columns, len(model.scorer.weights))
+        counts = count_matrix(term_sets, self._vocabulary, model.columns, len(model.scorer.weights))
         known = np.diff(counts.indptr) > 0
         return np.where(known[:, None], model.scorer.probabilities(counts), model.prior), known
 

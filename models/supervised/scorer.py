@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from ..methods.base import Floats
+from ..primitives.arrays import Floats
 
 MAX_LOG_ODDS = 20.0  # Gaussian Naive Bayes reaches millions, which would flatten a sigmoid.
 

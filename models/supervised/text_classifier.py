@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ..errors import InputError
-from ..methods.base import Floats
+from ..primitives.arrays import Floats
+from ..primitives.errors import InputError
 from .logistic import NbLogistic
 from .naive_bayes import NaiveBayes
 from .names import DEFAULT_MODEL, PAPER_MODELS

@@ -10,9 +10,9 @@ from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ..bags import Bags
-from ..errors import InputError
-from ..terms import Terms, Vocabulary
+from ..primitives.errors import InputError
+from ..text.term_sets import TermSets
+from ..text.terms import Terms, Vocabulary
 from .ngrams import MAX_COUNT, Ngrams, repeat_terms
 from .saved import count_matrix
 from .wordnet import concept, wordnet
@@ -33,18 +33,20 @@ class Vectorizer(TransformerMixin, BaseEstimator, ABC):
 
     def fit_transform(self, X: Iterable[str], y: Any = None, **_: Any) -> Any:
         ngrams = Ngrams(keep_tokens=True)
-        bags = ngrams(as_texts(X))
-        self._choose(*np.unique(bags.terms, return_counts=True), ngrams.tokens)
+        term_sets = ngrams(as_texts(X))
+        self._choose(*np.unique(term_sets.terms, return_counts=True), ngrams.tokens)
         if not len(self.terms_):
             raise InputError("The texts have no words to learn from. Check the text column.")
-        return self._matrix(bags)
+        return self._matrix(term_sets)
 
     def transform(self, X: Iterable[str]) -> Any:
         check_is_fitted(self)
         return self._matrix(Ngrams()(as_texts(X)))
 
-    def _matrix(self, bags: Bags) -> Any:
-        return count_matrix(bags, Vocabulary(self.terms_), self.columns_, self.columns_.max() + 1)
+    def _matrix(self, term_sets: TermSets) -> Any:
+        return count_matrix(
+            term_sets, Vocabulary(self.terms_), self.columns_, self.columns_.max() + 1
+        )
 
     @abstractmethod
     def _choose(self, terms: Terms, posts: np.ndarray, tokens: dict[int, str]) -> None:

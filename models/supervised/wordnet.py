@@ -4,8 +4,8 @@ import warnings
 from functools import cache
 from typing import Any
 
-from ..errors import InputError
-from ..language import stemmer, stop_words
+from ..primitives.errors import InputError
+from ..text.language import stemmer, stop_words
 
 
 @cache

@@ -5,19 +5,19 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ...models.arrays import Indices
-from ...models.slots import ABSENT
-from .holdings import Holdings
+from ...models.primitives.arrays import Indices
+from ...models.primitives.hash_index import ABSENT
+from ..ingest.rows import POST_HASH, ROW, RowKind, best_of_each
 from .ledger import Entry, Ledger, Span
-from .rows import ROW, RowKind, best_of_each
+from .post_index import PostIndex
 
 
 class Eraser:
-    def __init__(self, ledger: Ledger, holdings: Holdings) -> None:
+    def __init__(self, ledger: Ledger, post_index: PostIndex) -> None:
         self.needed = False
         self.expired = 0
         self._ledger = ledger
-        self._holdings = holdings
+        self._post_index = post_index
         self._expired_keys = np.empty(0, np.uint64)
 
     def note_expired(self, keys: NDArray[np.uint64]) -> None:
@@ -38,7 +38,7 @@ class Eraser:
 
     def _rewrite(self, spans: list[Span]) -> None:
         entry = self._ledger.read(spans)
-        kept = trimmed(entry, self._holdings, self._holdings.current(entry.rows)[0])
+        kept = trimmed(entry, self._post_index, self._post_index.current(entry.rows)[0])
         if len(spans) == 1 and np.array_equal(_kinds(kept), _kinds(entry)):
             return
         posts = entry.rows["key"][entry.rows["kind"] == RowKind.POST]
@@ -49,20 +49,20 @@ class Eraser:
         self._ledger.replace(spans, Span(spans[0].first, spans[-1].last), kept)
 
 
-def trimmed(entry: Entry, holdings: Holdings, current: Indices) -> Entry:
+def trimmed(entry: Entry, post_index: PostIndex, current: Indices) -> Entry:
     """The current rows whole, other copies of a post held as stubs, and nothing else."""
     if len(current) == len(entry.rows):
         return entry
     rows, whole = np.zeros(len(entry.rows), ROW), np.zeros(len(entry.rows), bool)
-    for name in ("key", "account", "arrived", "copies", "draw"):
+    for name in ("key", "account", "arrived", "copies", POST_HASH):
         rows[name] = entry.rows[name]
     rows[current], whole[current] = entry.rows[current], True
-    slots = holdings.posts.find(rows["key"])
+    slots = post_index.posts.find(rows["key"])
     held = np.flatnonzero(slots != ABSENT)
-    kept = held[whole[held] | (holdings.rows["kind"][slots[held]] == RowKind.POST)]
+    kept = held[whole[held] | (post_index.rows["kind"][slots[held]] == RowKind.POST)]
     winners, rows = best_of_each(rows[kept])
-    bags = entry.bags.keep(whole[entry.bags.rows()]).take(kept[winners])
-    return Entry(rows, bags, entry.progress, entry.expired)
+    term_sets = entry.term_sets.keep(whole[entry.term_sets.rows()]).take(kept[winners])
+    return Entry(rows, term_sets, entry.progress, entry.expired)
 
 
 def _kinds(entry: Entry) -> np.ndarray:

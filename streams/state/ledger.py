@@ -10,12 +10,12 @@ from itertools import groupby
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, field
 
-from ...models import codec
-from ...models.bags import Bags
-from ..reports import Progress
-from .rows import join_rows
+from ...models.primitives import codec
+from ...models.text.term_sets import TermSets
+from ..ingest.rows import join_rows
+from .progress import Progress
 
 MERGED_BYTES = 512 * 1024
 MERGE_FACTOR = 8
@@ -39,7 +39,7 @@ class Span(NamedTuple):
 
 class Entry(Struct):
     rows: np.ndarray
-    bags: Bags
+    term_sets: TermSets = field(name="bags")
     progress: Progress  # As it stood after the entry's last pack.
     expired: int = 0
 
@@ -82,7 +82,7 @@ class Ledger:
         entries = [codec.decode(self._data(span), Entry) for span in spans]
         return Entry(
             join_rows([entry.rows for entry in entries]),
-            Bags.join([entry.bags for entry in entries]),
+            TermSets.join([entry.term_sets for entry in entries]),
             entries[-1].progress,
             sum(entry.expired for entry in entries),
         )

@@ -8,23 +8,24 @@ from collections.abc import Generator, Iterator
 
 import numpy as np
 
-from ...models.arrays import Indices
-from ...models.bags import Bags
-from ...models.campaign import Campaign
-from ...models.featurizer import Featurizer
-from ...models.keywords import Keywords, keyword_term
+from ...models.campaign.schema import Campaign
+from ...models.features.featurizer import Featurizer
+from ...models.features.keywords import Keywords, keyword_term
 from ...models.methods.base import Model
-from ..packs import Pack
-from ..pseudonyms import Pseudonyms
-from ..reports import Progress, Report, SamplePart, SampleRequest, Survey, SurveyRequest
+from ...models.primitives.arrays import Indices
+from ...models.text.term_sets import TermSets
+from ..ingest.packs import Pack
+from ..ingest.pseudonyms import Pseudonyms
+from ..ingest.rows import RowKind
+from ..training.sampling import SamplePart, SampleRequest, in_parts
+from .aggregates import Aggregates, AggregatesRequest, aggregate
 from .erasure import Eraser, trimmed
-from .holdings import Holdings, Merged
 from .ledger import Entry, Ledger, Store
-from .progress import advance
-from .rows import RowKind
-from .sampling import Strata, in_parts
+from .post_index import Merged, PostIndex
+from .progress import Progress, advance
+from .report import PartitionReport
 from .scoring import Scoring
-from .survey import survey
+from .strata import Strata
 
 
 class Partition:
@@ -38,22 +39,22 @@ class Partition:
     ) -> None:
         self.number = number
         self.ledger = Ledger(store)
-        self.holdings = Holdings()
-        self.eraser = Eraser(self.ledger, self.holdings)
-        self.scorings: dict[int, Scoring] = {}  # By release id. Two while the model changes.
+        self.post_index = PostIndex()
+        self.eraser = Eraser(self.ledger, self.post_index)
+        self.scorings: dict[int, Scoring] = {}  # By model version id. Two while the model changes.
         self._campaign = campaign
         self._featurizer = featurizer
         self._progress = Progress()
         self._seeds = Keywords.seeds(campaign)
-        self._strata = Strata(self.holdings, len(campaign.factions))
+        self._strata = Strata(self.post_index, len(campaign.factions))
         seeds = [seed.strip() for faction in campaign.factions.values() for seed in faction.seeds]
         names = [seed for seed in seeds if seed.startswith("@")]
         self._writers = dict(zip(pseudonyms.handles(names), map(keyword_term, names), strict=True))
 
-    def adopt(self, release: int, model: Model) -> None:
+    def adopt(self, version: int, model: Model) -> None:
         """Choose a model before loading, which saves a second pass over the ledger."""
-        self.scorings[release] = Scoring(model, self.holdings)
-        self.scorings[release].complete = True
+        self.scorings[version] = Scoring(model, self.post_index)
+        self.scorings[version].complete = True
 
     def load(self, keys: list[bytes]) -> Iterator[None]:
         for entry in self.ledger.open(keys):
@@ -67,19 +68,19 @@ class Partition:
         rows = pack.rows.copy()
         rows["copies"] *= first_time
         entry = Entry(
-            rows, self._featurizer.bags(pack.texts, pack.languages, pack.sources), progress
+            rows, self._featurizer.term_sets(pack.texts, pack.languages, pack.sources), progress
         )
         merged = self._merge(entry)
-        self.ledger.append(offset, trimmed(entry, self.holdings, merged.won))
+        self.ledger.append(offset, trimmed(entry, self.post_index, merged.won))
 
     def expire(self, cutoff: float) -> None:
-        slots, keys = self.holdings.expire(cutoff)
+        slots, keys = self.post_index.expire(cutoff)
         self._vacate(slots)
         self.eraser.note_expired(keys)
 
-    def rescore(self, release: int, model: Model) -> Iterator[None]:
+    def rescore(self, version: int, model: Model) -> Iterator[None]:
         """Judge every post again. Other scorings go on reporting meanwhile."""
-        scoring = self.scorings[release] = Scoring(model, self.holdings)
+        scoring = self.scorings[version] = Scoring(model, self.post_index)
         for entry in self._entries():
             scoring.score(*self._posts(entry, np.arange(len(entry.rows))))
             yield
@@ -90,47 +91,47 @@ class Partition:
         drawn, found = self._strata.draw(request.thresholds), []
         for entry in self._entries():
             # Looking up only the drawn keys spares a search for every post held.
-            slots, rows, bags = self._posts(
+            slots, rows, term_sets = self._posts(
                 entry, np.flatnonzero(drawn.find(entry.rows["key"]) >= 0)
             )
-            drawn.release(drawn.find(rows["key"]))
-            found.append((rows, bags, self._strata.of(slots)))
+            drawn.free(drawn.find(rows["key"]))
+            found.append((rows, term_sets, self._strata.of(slots)))
             yield
         return in_parts(request, self.number, found)
 
-    def survey(self, request: SurveyRequest) -> Generator[None, None, Survey]:
-        scoring = self.scorings[request.release]
-        sums = yield from survey(self._campaign, self.holdings, scoring, request.end)
-        return Survey(request, self.number, *sums)
+    def aggregate(self, request: AggregatesRequest) -> Generator[None, None, Aggregates]:
+        scoring = self.scorings[request.version_id]
+        sums = yield from aggregate(self._campaign, self.post_index, scoring, request.end)
+        return Aggregates(request, self.number, *sums)
 
-    def report(self) -> Report:
-        holdings = self.holdings
-        return Report(
+    def report(self) -> PartitionReport:
+        post_index = self.post_index
+        return PartitionReport(
             partition=self.number,
             packs=self.ledger.next_offset,
             progress=self._progress,
-            counted=holdings.counted,
-            duplicate=holdings.duplicate,
+            counted=post_index.counted,
+            duplicate=post_index.duplicate,
             expired=self.eraser.expired,
-            digest=holdings.digest,
-            dated=holdings.dated,
-            latest=holdings.latest,
+            digest=post_index.digest,
+            dated=post_index.dated,
+            latest=post_index.latest,
             census=self._strata.tallies.total(),
             totals={
-                release: scoring.tallies.total()
-                for release, scoring in self.scorings.items()
+                version: scoring.tallies.total()
+                for version, scoring in self.scorings.items()
                 if scoring.complete
             },
         )
 
     def _merge(self, entry: Entry) -> Merged:
         self._progress = entry.progress
-        merged = self.holdings.merge(entry.rows)
+        merged = self.post_index.merge(entry.rows)
         self._vacate(merged.vacated)
-        slots, rows, bags = self._select(entry, merged.won, merged.slots)
-        self._strata.note(slots, self._seeds.labels(bags))
+        slots, rows, term_sets = self._select(entry, merged.won, merged.slots)
+        self._strata.note(slots, self._seeds.labels(term_sets))
         for scoring in self.scorings.values():
-            scoring.score(slots, rows, bags)
+            scoring.score(slots, rows, term_sets)
         return merged
 
     def _vacate(self, slots: Indices) -> None:
@@ -141,32 +142,32 @@ class Partition:
     def _entries(self) -> Iterator[Entry]:
         return map(self.ledger.read, self.ledger.batches())
 
-    def _posts(self, entry: Entry, among: Indices) -> tuple[Indices, np.ndarray, Bags]:
+    def _posts(self, entry: Entry, among: Indices) -> tuple[Indices, np.ndarray, TermSets]:
         """Those of the entry's rows that are posts now held."""
-        positions, slots = self.holdings.current(entry.rows.take(among))
+        positions, slots = self.post_index.current(entry.rows.take(among))
         # A post that was evicted and then came again is in the ledger twice.
         slots, first = np.unique(slots, return_index=True)
         return self._select(entry, among[positions[first]], slots)
 
     def _select(
         self, entry: Entry, positions: Indices, slots: Indices
-    ) -> tuple[Indices, np.ndarray, Bags]:
+    ) -> tuple[Indices, np.ndarray, TermSets]:
         """The posts among these rows, as models see them."""
         order = np.argsort(positions)
         order = order[entry.rows["kind"][positions[order]] == RowKind.POST]
-        rows, bags = entry.rows, entry.bags
+        rows, term_sets = entry.rows, entry.term_sets
         if len(order) < len(rows):
-            rows, bags = rows.take(positions[order]), bags.take(positions[order])
-        return slots[order], rows, self._with_writers(rows, bags)
+            rows, term_sets = rows.take(positions[order]), term_sets.take(positions[order])
+        return slots[order], rows, self._with_writers(rows, term_sets)
 
-    def _with_writers(self, rows: np.ndarray, bags: Bags) -> Bags:
+    def _with_writers(self, rows: np.ndarray, term_sets: TermSets) -> TermSets:
         """Writing as a seed account counts as reposting it does."""
         if not self._writers:
-            return bags
+            return term_sets
         written = np.flatnonzero(np.isin(rows["handle"], list(self._writers)))
         if not len(written):
-            return bags
+            return term_sets
         terms = np.array([self._writers[handle] for handle in rows["handle"][written]], np.uint32)
-        return Bags.from_pairs(
-            np.append(bags.rows(), written), np.append(bags.terms, terms), len(bags)
+        return TermSets.from_pairs(
+            np.append(term_sets.rows(), written), np.append(term_sets.terms, terms), len(term_sets)
         )

@@ -3,12 +3,22 @@
 from collections import Counter
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
-from ..packs import Pack
-from ..reports import Progress
+from ..ingest.packs import Pack
 
 MAX_GAPS = 100
+
+
+class Progress(Struct):
+    """What a partition has been sent, each record once however often it was delivered."""
+
+    received: int = 0
+    skipped: dict[str, int] = {}
+    gaps: list[tuple[float, float, str]] = []
+    last_arrival: float = 0
+    positions: dict[int, int] = {}  # The last one seen from each partition of the posts topic.
 
 
 def advance(before: Progress, pack: Pack) -> tuple[Progress, NDArray[np.bool_]]:

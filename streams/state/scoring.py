@@ -4,10 +4,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...models.arrays import Indices
-from ...models.bags import Bags
-from ...models.methods.base import Floats, Model
-from .holdings import Holdings
+from ...models.methods.base import Model
+from ...models.primitives.arrays import Floats, Indices
+from ...models.text.term_sets import TermSets
+from ..ingest.rows import ACCOUNT_HASH
+from .post_index import PostIndex
 from .tallies import Tallies
 
 
@@ -22,14 +23,14 @@ class Totals(NamedTuple):
 
 
 class Scoring:
-    def __init__(self, model: Model, holdings: Holdings) -> None:
+    def __init__(self, model: Model, post_index: PostIndex) -> None:
         self.model = model
         self.complete = False  # Until it has seen every post held.
-        width = model.score(Bags.join([]), np.empty(0, np.uint16)).shape[1]
-        self.tallies = Tallies(holdings, width, self._summarise)
+        width = model.score(TermSets.join([]), np.empty(0, np.uint16)).shape[1]
+        self.tallies = Tallies(post_index, width, self._summarise)
 
-    def score(self, slots: Indices, rows: np.ndarray, bags: Bags) -> None:
-        self.tallies.set(slots, self.model.score(bags, rows["rank"]))
+    def score(self, slots: Indices, rows: np.ndarray, term_sets: TermSets) -> None:
+        self.tallies.set(slots, self.model.score(term_sets, rows[ACCOUNT_HASH]))
 
     def _summarise(self, tallies: Floats) -> Floats:
         verdicts = self.model.judge(tallies)

@@ -4,9 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...models.arrays import Indices, grown, run_starts
-from ...models.methods.base import Floats
-from .holdings import Holdings
+from ...models.primitives.arrays import Floats, Indices, grown, run_starts
+from .post_index import PostIndex
 
 CHUNK = 30_000  # Rows worked on at once, which bounds both memory and pauses.
 DUST = 1e-6
@@ -16,22 +15,22 @@ class Tallies:
     """Evidence is set, never added, so scoring a post again changes nothing."""
 
     def __init__(
-        self, holdings: Holdings, width: int, summarise: Callable[[Floats], Floats]
+        self, post_index: PostIndex, width: int, summarise: Callable[[Floats], Floats]
     ) -> None:
         """`summarise` turns accounts' tallies into the rows whose total is wanted."""
-        self._holdings = holdings
+        self._post_index = post_index
         self._summarise = summarise
         self._evidence = np.zeros((0, width), np.float16)
         self._tallies = np.zeros((0, width))
         self._total: Floats | None = None
 
     def evidence(self, slots: np.ndarray) -> Floats:
-        self._evidence = grown(self._evidence, self._holdings.posts.size)
+        self._evidence = grown(self._evidence, self._post_index.posts.size)
         return self._evidence.take(slots, axis=0).astype(np.float64)
 
-    def of_accounts(self, owners: np.ndarray) -> Floats:
-        self._tallies = grown(self._tallies, self._holdings.accounts.size)
-        return self._tallies.take(owners, axis=0)
+    def of_accounts(self, account_slots: np.ndarray) -> Floats:
+        self._tallies = grown(self._tallies, self._post_index.accounts.size)
+        return self._tallies.take(account_slots, axis=0)
 
     def set(self, slots: Indices, evidence: Floats | None) -> None:
         """None takes the slots' evidence back."""
@@ -40,21 +39,21 @@ class Tallies:
         change = -self.evidence(slots)
         self._evidence[slots] = 0 if evidence is None else evidence
         change += self.evidence(slots)
-        owners = self._holdings.owners[slots]
-        order = np.argsort(owners)
-        starts = run_starts(owners[order])
-        owners = owners[order[starts]]
-        before = self.of_accounts(owners)
+        account_slots = self._post_index.account_slots[slots]
+        order = np.argsort(account_slots)
+        starts = run_starts(account_slots[order])
+        account_slots = account_slots[order[starts]]
+        before = self.of_accounts(account_slots)
         after = before + np.add.reduceat(change[order], starts)
-        self._tallies[owners] = after
+        self._tallies[account_slots] = after
         if self._total is not None:
             self._total += self._sum(after) - self._sum(before[before.any(axis=1)])
 
     def total(self) -> Floats:
         """Worked out in full once, and kept up to date from then on."""
         if self._total is None:
-            owners = np.arange(self._holdings.accounts.size)
-            chunks = np.array_split(owners, len(owners) // CHUNK + 1)
+            account_slots = np.arange(self._post_index.accounts.size)
+            chunks = np.array_split(account_slots, len(account_slots) // CHUNK + 1)
             self._total = np.sum([self._sum(self.of_accounts(chunk)) for chunk in chunks], axis=0)
         return without_dust(self._total)  # pyright: ignore
 

@@ -9,8 +9,8 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from prometheus_client import CollectorRegistry
 
-from ...models.errors import FactionwatchError
-from ..monitor import Monitor
+from ...models.primitives.errors import FactionwatchError
+from ..results.monitor import Monitor
 from .access import Access
 from .routes import application
 

@@ -9,7 +9,7 @@ from typing import Self
 
 from aiohttp import web
 
-from ...models.errors import InputError
+from ...models.primitives.errors import InputError
 
 _VARIABLE = "FACTIONWATCH_TOKEN"
 _COOKIE = "factionwatch"

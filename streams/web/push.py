@@ -9,8 +9,8 @@ from contextlib import suppress
 import msgspec
 from aiohttp import WSCloseCode, WSMsgType, web
 
-from ..monitor import Monitor
-from ..summary import Series
+from ..results.monitor import Monitor
+from ..results.summary import Series
 
 SUMMARY_SECONDS = 1.0
 SERIES_SECONDS = 2.0
@@ -39,12 +39,12 @@ class Push:
         else:
             self._series_due = 0.0
             self._ticker = asyncio.create_task(self._tick())
-        sender = asyncio.create_task(self._send(page, news))
+        producer = asyncio.create_task(self._send(page, news))
         try:
             async for _ in page:
                 pass  # Pages send nothing, but reading is what notices that one has gone.
         finally:
-            sender.cancel()
+            producer.cancel()
             del self._pages[page]
             if self._ticker and not self._pages:
                 self._ticker.cancel()

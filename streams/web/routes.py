@@ -8,11 +8,11 @@ from aiohttp.typedefs import Handler
 from prometheus_client import CollectorRegistry
 from prometheus_client.exposition import choose_encoder
 
-from ...models.errors import FactionwatchError
-from ..monitor import Monitor
+from ...models.primitives.errors import FactionwatchError
+from ..results.monitor import Monitor
+from ..results.series_csv import series_csv
 from .access import Access
 from .push import Push
-from .series_csv import series_csv
 
 _STATIC = Path(__file__).with_name("static")
 _PROBES = ("/healthz", "/readyz")

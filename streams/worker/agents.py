@@ -9,8 +9,8 @@ import faust
 from faust.auth import SASLCredentials, SSLCredentials
 from faust.types import Message
 
-from ..kafka import Cluster
-from ..topics import Topics
+from ..kafka.cluster import Cluster
+from ..kafka.topics import Topics
 from .intake import SESSION_SECONDS
 
 Handler = Callable[[Message], Awaitable[None]]

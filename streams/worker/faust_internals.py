@@ -7,7 +7,7 @@ import faust
 from faust.types import TP, CollectionT
 from rocksdict import Rdict
 
-from ...models.codec import DamagedDataError
+from ...models.primitives.codec import DamagedDataError
 
 
 class TablePartition:

@@ -11,15 +11,15 @@ from msgspec import Struct
 from platformdirs import user_config_path
 from xxhash import xxh3_64_hexdigest
 
-from ...models import codec
-from ...models.campaign import Campaign
-from ...models.errors import InputError
-from ...models.featurizer import named_stop_words
-from ...models.language import language_code
+from ...models.campaign.schema import Campaign
+from ...models.features.featurizer import named_stop_words
 from ...models.methods import extra_terms_of
-from ..kafka import Cluster
-from ..pseudonyms import Pseudonyms
-from ..topics import Topics
+from ...models.primitives import codec
+from ...models.primitives.errors import InputError
+from ...models.text.language import language_code
+from ..ingest.pseudonyms import Pseudonyms
+from ..kafka.cluster import Cluster
+from ..kafka.topics import Topics
 
 
 class Identity(Struct):

@@ -12,15 +12,15 @@ import numpy as np
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 from aiokafka.errors import KafkaError
 
-from ...models import codec
-from ...models.arrays import places_in_runs
-from ..events import Event, Skip
-from ..formats import decode_record
-from ..kafka import Cluster
-from ..metrics import Counters
-from ..packs import BATCH_ITEMS, Batch, Pack, Packer
-from ..topics import Topics
-from .sender import Sender
+from ...models.primitives import codec
+from ...models.primitives.arrays import places_in_runs
+from ..ingest.events import Event, Skip
+from ..ingest.formats import decode_record
+from ..ingest.packs import BATCH_ITEMS, Batch, Pack, Packer
+from ..kafka.cluster import Cluster
+from ..kafka.topics import Topics
+from ..results.metrics import Counters
+from .producer import Producer
 
 SESSION_SECONDS = 8
 LINGER_SECONDS = 0.15  # A batch has a fixed cost, so a trickle is gathered for this long.
@@ -38,7 +38,12 @@ class Read(NamedTuple):
 
 class Intake:
     def __init__(
-        self, cluster: Cluster, topics: Topics, packer: Packer, sender: Sender, counters: Counters
+        self,
+        cluster: Cluster,
+        topics: Topics,
+        packer: Packer,
+        producer: Producer,
+        counters: Counters,
     ) -> None:
         self.consumer = AIOKafkaConsumer(
             topics.posts,
@@ -55,7 +60,7 @@ class Intake:
         self.draining = False
         self._topics = topics
         self._packer = packer
-        self._sender = sender
+        self._producer = producer
         self._counters = counters
         self._expected: dict[TopicPartition, int] = {}
 
@@ -107,7 +112,7 @@ class Intake:
     async def _send(self, batch: Batch) -> None:
         async def in_order(partition: int, packs: list[Pack]) -> None:
             for pack in packs:
-                await self._sender.send(self._topics.packs, codec.encode(pack), partition)
+                await self._producer.send(self._topics.packs, codec.encode(pack), partition)
 
         by_partition = defaultdict(list)
         for partition, pack in self._packer.pack(batch):
@@ -117,7 +122,7 @@ class Intake:
     async def _set_aside(self, record: ConsumerRecord, skip: Skip) -> None:
         origin = f"{record.topic}:{record.partition}:{record.offset}"
         headers = {"reason": skip.reason, "detail": skip.detail, "origin": origin}
-        await self._sender.send(
+        await self._producer.send(
             self._topics.dead_letters,
             (skip.raw or record.value or b"")[:DEAD_LETTER_BYTES],
             headers=[(name, text.encode(errors="replace")) for name, text in headers.items()],

@@ -11,12 +11,12 @@ import time
 from pathlib import Path
 from typing import NoReturn
 
-from ...models.campaign import Campaign
-from ...models.codec import DamagedDataError
-from ...models.errors import FactionwatchError, InputError
-from ..kafka import Cluster
-from ..pseudonyms import Pseudonyms
-from ..topics import Topics
+from ...models.campaign.schema import Campaign
+from ...models.primitives.codec import DamagedDataError
+from ...models.primitives.errors import FactionwatchError, InputError
+from ..ingest.pseudonyms import Pseudonyms
+from ..kafka.cluster import Cluster
+from ..kafka.topics import Topics
 from ..web import serve
 from .identity import join, pseudonym_key
 from .worker import Worker

@@ -10,11 +10,11 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from ...models import codec
-from ...models.campaign import Campaign
-from ...models.errors import FactionwatchError
-from ..release import Release, train
-from ..reports import SamplePart, SampleRequest
+from ...models.campaign.schema import Campaign
+from ...models.primitives import codec
+from ...models.primitives.errors import FactionwatchError
+from ..training.model_version import ModelVersion, train
+from ..training.sampling import SamplePart, SampleRequest
 
 LONGEST_SECONDS = 900
 _LENGTH_BYTES = 8
@@ -27,11 +27,11 @@ class Task(Struct):
     request: SampleRequest
     parts: int  # How many follow it.
     names: dict[int, str]
-    previous: Release
+    previous: ModelVersion
 
 
 class Outcome(Struct):
-    result: Release | str  # Or why there is none.
+    result: ModelVersion | str  # Or why there is none.
     cpu_seconds: float = 0
 
 
@@ -76,7 +76,7 @@ def _receive(kind: type[Value]) -> Value:
     return codec.decode(pipe.read(int.from_bytes(pipe.read(_LENGTH_BYTES))), kind)
 
 
-def _attempt(task: Task) -> Release | str:
+def _attempt(task: Task) -> ModelVersion | str:
     parts = [_receive(SamplePart) for _ in range(task.parts)]
     try:
         return train(task.campaign, task.request, parts, task.names, task.previous)

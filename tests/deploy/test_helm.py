@@ -5,7 +5,7 @@ from importlib import import_module
 import pytest
 import yaml
 
-from factionwatch.models.campaign_file import load_campaign
+from factionwatch.models.campaign.file import load_campaign
 from support import ROOT
 from support.deploy import CHART, output_of, queries_of
 

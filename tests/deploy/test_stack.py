@@ -12,7 +12,7 @@ from urllib.request import Request, urlopen
 import pytest
 import yaml
 
-from factionwatch.tools.local_broker import free_port
+from factionwatch.tools.kafka.local_broker import free_port
 from support import FACTIONWATCH, ROOT, eventually
 from support.deploy import (
     DEPLOY,

@@ -1,7 +1,7 @@
 import pytest
 
-from factionwatch.models.campaign_file import campaign_warnings, load_campaign, parse_campaign
-from factionwatch.models.errors import InputError
+from factionwatch.models.campaign.file import campaign_warnings, load_campaign, parse_campaign
+from factionwatch.models.primitives.errors import InputError
 from support import TREES, run
 
 

@@ -6,7 +6,7 @@ from factionwatch.models.discovery import discover
 from support.crowds import Trained, campaign_of, crowd
 
 
-def findings_of(result, sample=None):
+def diagnostics_of(result, sample=None):
     return discover(result.campaign, sample or result.sample, result.model, result.findings)
 
 
@@ -16,13 +16,13 @@ def trained():
 
 
 def test_each_faction_leads_with_its_own_slogans_whatever_its_size(trained):
-    for faction, terms in findings_of(trained).terms.items():
+    for faction, terms in diagnostics_of(trained).terms.items():
         assert len(terms) == 15
         assert all(term.term.removeprefix("#").startswith(faction) for term in terms)
 
 
 def test_a_suggestion_is_a_new_hashtag_with_its_true_figures(trained):
-    suggestions = findings_of(trained).suggestions
+    suggestions = diagnostics_of(trained).suggestions
     assert [term.term for term in suggestions["oak"]] == ["#oaks"]
     sides = [
         faction
@@ -38,14 +38,14 @@ def test_terms_that_few_use_or_that_have_no_name_or_are_ignored_are_never_shown(
     people += [(0, ["#voteoak #plain #noise #nameless"])] * 50
     result = Trained(campaign_of(method="hashtags", ignore=("#noise",)), people)
     names = {term: name for term, name in result.sample.names.items() if name != "#nameless"}
-    found = findings_of(result, replace(result.sample, names=names))
+    found = diagnostics_of(result, replace(result.sample, names=names))
     assert [term.term for term in found.terms["oak"]] == ["#plain"]
     assert [term.term for term in found.suggestions["oak"]] == ["#plain"]
 
 
 def test_seed_health_under_seed_rules_is_exact():
     people = [(0, ["#voteoak"])] * 20 + [(0, ["#gooak"])] * 10 + [(1, ["#voteelm"])] * 30
-    found = findings_of(Trained(campaign_of(method="hashtags"), people))
+    found = diagnostics_of(Trained(campaign_of(method="hashtags"), people))
     assert [(s.seed, s.faction, s.accounts, s.opponents) for s in found.seeds] == [
         ("#voteoak", "oak", 20, None),
         ("#gooak", "oak", 10, None),
@@ -58,6 +58,8 @@ def test_seed_health_under_seed_rules_is_exact():
 def test_a_seed_whose_users_otherwise_back_opponents_is_hijacked():
     people = [(1, ["#gooak", *["#voteelm"] * 3])] * 15 + [(0, ["#gooak", "#voteoak"])] * 15
     people += [(1, ["#voteelm", "hello"])] * 100
-    seeds = {s.seed: s for s in findings_of(Trained(campaign_of(method="hashtags"), people)).seeds}
+    seeds = {
+        s.seed: s for s in diagnostics_of(Trained(campaign_of(method="hashtags"), people)).seeds
+    }
     assert seeds["#gooak"].opponents == 0.5
     assert [name for name, seed in seeds.items() if seed.hijacked] == ["#gooak"]

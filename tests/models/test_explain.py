@@ -1,9 +1,9 @@
 import pytest
 
-from factionwatch.models.campaign import Campaign, Faction
-from factionwatch.models.errors import InputError
-from factionwatch.models.explain import MAX_TEXT_LENGTH, Answer, Reason, explain
+from factionwatch.models.campaign.schema import Campaign, Faction
+from factionwatch.models.discovery.explain import MAX_TEXT_LENGTH, Answer, Reason, explain
 from factionwatch.models.methods import method_of
+from factionwatch.models.primitives.errors import InputError
 
 TREES = Campaign(
     name="Trees",

@@ -2,8 +2,8 @@ import msgspec
 import numpy as np
 import pytest
 
-from factionwatch.models.campaign import IomNnSettings
-from factionwatch.models.campaign_file import load_campaign, parse_campaign
+from factionwatch.models.campaign.file import load_campaign, parse_campaign
+from factionwatch.models.campaign.schema import IomNnSettings
 from factionwatch.models.methods import hashtags
 from factionwatch.streams.engine import Engine
 from factionwatch.tools.demo.simulation import CAMPAIGN_FILE

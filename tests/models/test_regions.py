@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from factionwatch.models.campaign import Campaign, Region
-from factionwatch.models.regions import NOWHERE, Locator
+from factionwatch.models.campaign.schema import Campaign, Region
+from factionwatch.models.places.regions import NOWHERE, Locator
 
 STATES = ["Colorado", "Virginia", "Georgia", "Indiana", "Washington", "Louisiana", "Maine", "Ohio"]
 

@@ -6,19 +6,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from factionwatch.models import featurizer
-from factionwatch.models.campaign_file import parse_campaign
-from factionwatch.models.featurizer import Featurizer
-from factionwatch.models.keywords import Keywords, learnable
-from factionwatch.models.language import RULED, language_code
-from factionwatch.models.terms import Kind, Vocabulary, kinds, term, token_kind
-from factionwatch.models.tokens import fold, tokenize
+from factionwatch.models.campaign.file import parse_campaign
+from factionwatch.models.features import featurizer
+from factionwatch.models.features.featurizer import Featurizer
+from factionwatch.models.features.keywords import Keywords, learnable
+from factionwatch.models.text.language import RULED, language_code
+from factionwatch.models.text.terms import Kind, Vocabulary, kinds, term, token_kind
+from factionwatch.models.text.tokens import fold, tokenize
 from support import TREES
 
 
 def learned_from(text, campaign=TREES, language="en"):
     campaign = parse_campaign(campaign.replace('["en"]', f'["{language}"]'))
-    terms = Featurizer(campaign).bags([text]).terms
+    terms = Featurizer(campaign).term_sets([text]).terms
     return set(terms[learnable(campaign, terms)].tolist())
 
 
@@ -58,8 +58,8 @@ def test_a_word_that_the_campaign_names_matches_as_written():
     text = TREES.replace('"#voteoak"', '"pence", "them"').replace("#voteelm", "@Ann")
     campaign = parse_campaign(text)
     texts = ["Pence's day", "pences", "with THEM", "RT @ann: hi", "hi @ann", "pence", "hi"]
-    bags = Featurizer(campaign).bags(texts, sources=["", "", "", "", "", "ann", "ANN"])
-    assert Keywords.seeds(campaign).labels(bags).tolist() == [0, -1, 0, 1, -1, -1, 1]
+    term_sets = Featurizer(campaign).term_sets(texts, sources=["", "", "", "", "", "ann", "ANN"])
+    assert Keywords.seeds(campaign).labels(term_sets).tolist() == [0, -1, 0, 1, -1, -1, 1]
     assert learned_from("pence them", text) == set()
 
 
@@ -75,9 +75,9 @@ def test_language_tags():
 @given(st.lists(st.text(max_size=30), max_size=5), st.sampled_from(RULED))
 def test_a_batch_gives_what_each_text_gives_alone(texts, language):
     campaign = parse_campaign(TREES.replace('languages = ["en"]', ""))
-    together = Featurizer(campaign).bags(texts, [language] * len(texts))
+    together = Featurizer(campaign).term_sets(texts, [language] * len(texts))
     for index, text in enumerate(texts):
-        alone = Featurizer(campaign).bags([text], [language]).terms
+        alone = Featurizer(campaign).term_sets([text], [language]).terms
         assert together.take(np.array([index])).terms.tolist() == sorted(set(alone.tolist()))
 
 
@@ -88,7 +88,7 @@ def test_the_quick_paths_find_what_the_full_pattern_does(pieces):
     tokens = tokenize(f" {text} ")
     assert [token for chunk in text.split() for token in tokenize(chunk)] == tokens
     expected = {term(token_kind(token), token) for token in tokens if len(token) <= 140}
-    terms = stage.bags([text]).terms
+    terms = stage.term_sets([text]).terms
     assert set(terms[kinds(terms) != Kind.STEM].tolist()) == expected
 
 
@@ -100,11 +100,11 @@ def test_folding_twice_changes_nothing(text):
 def test_endless_new_words_take_bounded_memory(monkeypatch):
     monkeypatch.setattr(featurizer, "MAX_NAMES", 1000)
     stage = Featurizer(parse_campaign(TREES))
-    first = stage.bags(["#voteoak votes"]).terms
+    first = stage.term_sets(["#voteoak votes"]).terms
     for batch in range(50):
-        stage.bags([f"word{batch}x{n}" for n in range(100)])
+        stage.term_sets([f"word{batch}x{n}" for n in range(100)])
         assert len(stage.names) < 1300
-    assert stage.bags(["#voteoak votes"]).terms.tolist() == first.tolist()
+    assert stage.term_sets(["#voteoak votes"]).terms.tolist() == first.tolist()
 
 
 @given(st.sets(st.integers(0, 40)), st.lists(st.integers(0, 40)))
@@ -120,7 +120,7 @@ def test_a_vocabulary_finds_just_its_terms(known, asked):
 def test_stemming_leaves_nltk_whole_for_others():
     program = """
 import sys
-from factionwatch.models.language import stemmer
+from factionwatch.models.text.language import stemmer
 assert stemmer("en")("voting") == "vote" and "sklearn" not in sys.modules
 import nltk.classify.scikitlearn as bridge
 assert bridge.DictVectorizer and stemmer("es")("votos") == "vot"

@@ -1,8 +1,8 @@
 import pytest
 
-from factionwatch.models.campaign_file import parse_campaign
+from factionwatch.models.campaign.file import parse_campaign
 from factionwatch.streams.engine import Engine
-from factionwatch.streams.events import Event
+from factionwatch.streams.ingest.events import Event
 
 CAMPAIGN = """
 name = "Trees"

@@ -4,11 +4,12 @@ from datetime import datetime
 import msgspec
 import pytest
 
-from factionwatch.models.campaign_file import load_campaign, parse_campaign
+from factionwatch.models.campaign.file import load_campaign, parse_campaign
 from factionwatch.streams.engine import Engine
-from factionwatch.streams.events import Event
-from factionwatch.streams.release import campaign_fingerprint
-from factionwatch.streams.state import sampling, survey
+from factionwatch.streams.ingest.events import Event
+from factionwatch.streams.state import aggregates
+from factionwatch.streams.training import sampling
+from factionwatch.streams.training.model_version import campaign_fingerprint
 from factionwatch.tools.demo.simulation import CAMPAIGN_FILE, Simulation
 from support import TREES
 from support.stories import START, posts
@@ -37,15 +38,15 @@ def test_order_partitions_and_key_change_nothing_even_when_sampled(method, monke
     shuffled = random.Random(0).sample(events, len(events))
     second = settled(msgspec.structs.replace(campaign, partitions=1), shuffled, batch=333)
     sample = first.sample()
-    assert 1200 < len(sample.bags) < 1800
+    assert 1200 < len(sample.term_sets) < 1800
     assert sample.weight.sum() == pytest.approx(first.summary().accounts.seen, rel=0.15)
-    assert sample.bags.terms.tolist() == second.sample().bags.terms.tolist()
+    assert sample.term_sets.terms.tolist() == second.sample().term_sets.terms.tolist()
     assert first.summary().posts == second.summary().posts
     assert shares(first.summary()) == pytest.approx(shares(second.summary()), abs=1e-6)
 
 
 def test_each_point_of_the_series_is_a_replay_of_its_own_posts(monkeypatch):
-    monkeypatch.setattr(survey, "CHUNK", 100)
+    monkeypatch.setattr(aggregates, "CHUNK", 100)
     campaign = BRINDLE.with_method("hashtags")
     events = Simulation().posts(3000, START, START + 20 * 86400, 0.5)
     points = settled(campaign, events).series().points

@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from factionwatch.models.errors import InputError
-from factionwatch.streams.kafka import Cluster
-from factionwatch.tools.local_broker import free_port
+from factionwatch.models.primitives.errors import InputError
+from factionwatch.streams.kafka.cluster import Cluster
+from factionwatch.tools.kafka.local_broker import free_port
 from support import lacking, run
 from support.workers import Fleet
 

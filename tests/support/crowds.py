@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from factionwatch.models.campaign import Campaign, Faction
+from factionwatch.models.campaign.schema import Campaign, Faction
 from factionwatch.models.discovery.judged import Judged
 from factionwatch.models.methods import featurizer_of, method_of
-from factionwatch.models.sample import Sample
+from factionwatch.models.methods.sample import Sample
 
 TREES = ("oak", "elm", "ash", "fir", "yew", "box")
 COMMON = [f"word{number}" for number in range(300)]
@@ -46,10 +46,12 @@ def crowd(sizes, seed_rates=None, loyalty=0.8, seed=0, posts=(1, 2, 3, 5, 10)):
 
 def sample_of(campaign, accounts):
     featurizer = featurizer_of(campaign)
-    bags = featurizer.bags([text for _, texts in accounts for text in texts])
+    term_sets = featurizer.term_sets([text for _, texts in accounts for text in texts])
     account = np.repeat(np.arange(len(accounts)), [len(texts) for _, texts in accounts])
-    rank = np.array([zlib.crc32(b"%d" % n) % 2**16 for n in range(len(accounts))], np.uint16)
-    return Sample(bags, account, rank, np.ones(len(accounts)), featurizer.names)
+    account_hash = np.array(
+        [zlib.crc32(b"%d" % n) % 2**16 for n in range(len(accounts))], np.uint16
+    )
+    return Sample(term_sets, account, account_hash, np.ones(len(accounts)), featurizer.names)
 
 
 @dataclass

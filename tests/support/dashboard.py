@@ -8,10 +8,10 @@ from contextlib import AsyncExitStack
 
 from prometheus_client import CollectorRegistry, Gauge
 
-from factionwatch.models.explain import Answer, Reason
-from factionwatch.models.findings import Findings, Iteration, LeadingTerm, SeedHealth
-from factionwatch.streams import summary as shapes
-from factionwatch.streams.summary import iso_time
+from factionwatch.models.discovery.explain import Answer, Reason
+from factionwatch.models.methods.diagnostics import Diagnostics, Iteration, LeadingTerm, SeedHealth
+from factionwatch.streams.results import summary as shapes
+from factionwatch.streams.results.summary import iso_time
 from factionwatch.streams.web import serve
 
 NOW = 1_798_884_000  # 2027-01-02T10:00:00Z
@@ -98,7 +98,7 @@ def made_up_summary(shares):
         regions={},
         source=shapes.Source(iso_time(NOW - 2), False, []),
         stream=shapes.Stream(6, [], 42, 310.4, 180, 0),
-        findings=Findings(
+        findings=Diagnostics(
             iterations=[Iteration(0, 600, 1900, 0.24, None), Iteration(1, 1400, 500, 0.74, 0.93)],
             stopped="Nothing more was sure enough to label.",
             terms={name: terms(name, ["#team", "tall", "old", "green"]) for name in shares},

@@ -10,9 +10,8 @@ from contextlib import closing
 from aiohttp import web
 from kafka import KafkaConsumer, TopicPartition
 
-from factionwatch.models.campaign_file import load_campaign
-
-from . import FACTIONWATCH, eventually
+from factionwatch.models.campaign.file import load_campaign
+from factionwatch.tests.support import FACTIONWATCH, eventually
 
 
 class Server:

@@ -7,7 +7,7 @@ import uuid
 
 import pytest
 
-from factionwatch.streams.formats import encode_event
+from factionwatch.streams.ingest.formats import encode_event
 from factionwatch.tools.demo.simulation import CAMPAIGN_FILE, Simulation
 from support import run
 

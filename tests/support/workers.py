@@ -15,10 +15,10 @@ from kafka.errors import NoError
 from kafka.structs import OffsetAndMetadata
 from prometheus_client.parser import text_string_to_metric_families
 
-from factionwatch.models.campaign_file import load_campaign
-from factionwatch.streams.kafka import Cluster
-from factionwatch.streams.topics import Topics
-from factionwatch.tools.local_broker import free_port
+from factionwatch.models.campaign.file import load_campaign
+from factionwatch.streams.kafka.cluster import Cluster
+from factionwatch.streams.kafka.topics import Topics
+from factionwatch.tools.kafka.local_broker import free_port
 from support import FACTIONWATCH, eventually
 
 KEY = "a test key"

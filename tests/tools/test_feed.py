@@ -1,5 +1,5 @@
-from factionwatch.streams.formats import decode_record
-from factionwatch.tools.local_broker import free_port
+from factionwatch.streams.ingest.formats import decode_record
+from factionwatch.tools.kafka.local_broker import free_port
 from support import run
 from support.records import ISO, TIME, lines, plain, x_v1
 from support.sources import topic_records

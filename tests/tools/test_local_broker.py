@@ -5,10 +5,10 @@ from contextlib import closing
 
 import pytest
 
-from factionwatch.models.campaign_file import load_campaign
-from factionwatch.streams.kafka import Cluster
-from factionwatch.streams.topics import Topics
-from factionwatch.tools.local_broker import free_port
+from factionwatch.models.campaign.file import load_campaign
+from factionwatch.streams.kafka.cluster import Cluster
+from factionwatch.streams.kafka.topics import Topics
+from factionwatch.tools.kafka.local_broker import free_port
 from support import FACTIONWATCH, run
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from factionwatch.models.errors import InputError
-from factionwatch.streams.events import Event, Skip
-from factionwatch.tools.pacing import LONGEST_PAUSE, paced
+from factionwatch.models.primitives.errors import InputError
+from factionwatch.streams.ingest.events import Event, Skip
+from factionwatch.tools.archives.pacing import LONGEST_PAUSE, paced
 
 
 class Clock:

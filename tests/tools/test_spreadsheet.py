@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from factionwatch.tools.spreadsheet import write_csv
+from factionwatch.tools.terminal.spreadsheet import write_csv
 
 
 def read_back(path, cell, separator=","):

@@ -5,12 +5,12 @@ from contextlib import closing
 from functools import partial
 from types import MappingProxyType
 
-from ...models.errors import InputError
-from ...streams.events import Event, Skip
-from ...streams.formats.times import DateOrder
+from ...models.primitives.errors import InputError
+from ...streams.ingest.events import Event, Skip
+from ...streams.ingest.formats.times import DateOrder
 from .joining import Batch, Joiner
 from .reader import FileReader, Settings
-from .report import Report
+from .reading_log import ReadingLog
 from .sources import AmbiguousError, find_sources
 
 GIVE_UP_AFTER = 10_000  # Broken records at the start of a file, with no sound one.
@@ -30,7 +30,7 @@ def read_archives(
     sources, left_out = find_sources(files)
     sizes = [source.size for source in sources]
     total = None if None in sizes else sum(filter(None, sizes))
-    with closing(Report(total, progress)) as report, closing(Joiner()) as joiner:
+    with closing(ReadingLog(total, progress)) as report, closing(Joiner()) as joiner:
         for path in left_out:
             report.say(f"{path}: left out, since its name is not an archive's.")
         done = 0

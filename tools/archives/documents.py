@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from ...streams.formats.fields import MAX_RECORD_BYTES
+from ...streams.ingest.formats.fields import MAX_RECORD_BYTES
 
 MAX_DEPTH = 64
 _STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+"'

@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from ...streams.events import Event, Skip
-from ...streams.formats.fields import is_bare, unjoined
-from ..originals import Originals
+from ...streams.ingest.events import Event, Skip
+from ...streams.ingest.formats.fields import is_bare, unjoined
+from .originals import Originals
 
 PIPE_MEMORY = 200_000  # Records before a pipe's first bare repost that it can be joined to.
 Batch = list[Event | Skip]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from ...streams.formats.fields import MAX_RECORD_BYTES
+from ...streams.ingest.formats.fields import MAX_RECORD_BYTES
 
 
 def line_batches(chunks: Iterable[bytes], ending: bytes = b"\n") -> Iterator[list[bytes]]:

@@ -7,11 +7,11 @@ import msgspec
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
-from ...models.errors import InputError
-from ...streams.events import Event, Skip
-from ...streams.formats.decoder import Decoder
-from ...streams.formats.fields import UnreadableError
-from ...streams.formats.rows import Layout, Options
+from ...models.primitives.errors import InputError
+from ...streams.ingest.events import Event, Skip
+from ...streams.ingest.formats.decoder import Decoder
+from ...streams.ingest.formats.fields import UnreadableError
+from ...streams.ingest.formats.rows import Layout, Options
 from .tables import read_row
 
 _BATCH_ROWS = 5000

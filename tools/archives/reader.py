@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain, count
 
-from ...models.errors import InputError
-from ...streams.events import Event, Skip
-from ...streams.formats.decoder import Decoder
-from ...streams.formats.fields import UnreadableError
-from ...streams.formats.rows import Options
-from ...streams.formats.times import DateOrder, Dates
+from ...models.primitives.errors import InputError
+from ...streams.ingest.events import Event, Skip
+from ...streams.ingest.formats.decoder import Decoder
+from ...streams.ingest.formats.fields import UnreadableError
+from ...streams.ingest.formats.rows import Options
+from ...streams.ingest.formats.times import DateOrder, Dates
 from .documents import is_document, record_batches
 from .lines import line_batches
 from .sources import Source, Stream, as_utf_8, opened

@@ -15,7 +15,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ...models.errors import InputError
+from ...models.primitives.errors import InputError
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from ...models.errors import InputError
-from ...streams.events import Event, Skip
-from ...streams.formats.fields import UnreadableError
-from ...streams.formats.rows import Layout, Options
+from ...models.primitives.errors import InputError
+from ...streams.ingest.events import Event, Skip
+from ...streams.ingest.formats.fields import UnreadableError
+from ...streams.ingest.formats.rows import Layout, Options
 from .lines import line_batches
 from .sources import AmbiguousError
 

@@ -15,8 +15,8 @@ import numpy as np
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
-from ...models.errors import FactionwatchError
-from ..local_broker import free_port
+from ...models.primitives.errors import FactionwatchError
+from ..kafka.local_broker import free_port
 
 PATIENCE_SECONDS = 1800
 

@@ -8,9 +8,9 @@ from itertools import cycle, islice
 
 from aiokafka import AIOKafkaProducer
 
-from ...streams.events import Event, Skip
-from ...streams.formats import encode_event
-from ...streams.kafka import Cluster
+from ...streams.ingest.events import Event, Skip
+from ...streams.ingest.formats import encode_event
+from ...streams.kafka.cluster import Cluster
 from ..demo.simulation import Simulation
 
 TICK_SECONDS = 0.02

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ...models import codec
-from ...models.campaign import Campaign
-from ...models.featurizer import Featurizer
-from ...models.keywords import Keywords
-from ...models.language import stop_words
-from ...streams.events import Event
-from ...streams.formats import decode_record
-from ...streams.release import Release
+from ...models.campaign.schema import Campaign
+from ...models.features.featurizer import Featurizer
+from ...models.features.keywords import Keywords
+from ...models.primitives import codec
+from ...models.text.language import stop_words
+from ...streams.ingest.events import Event
+from ...streams.ingest.formats import decode_record
+from ...streams.training.model_version import ModelVersion
 
 QUIX_BATCH = 1000  # The number of records is a multiple of it.
 
@@ -27,15 +27,15 @@ def quix(broker: str, topic: str, folder: Path, campaign: Campaign) -> None:
     """Calls the product's decoder, text and model code, on batches as they do best."""
     from quixstreams import Application  # pyright: ignore[reportMissingImports]
 
-    model = codec.decode((folder / "release").read_bytes(), Release).model(campaign)
+    model = codec.decode((folder / "release").read_bytes(), ModelVersion).model(campaign)
     featurizer, waiting = Featurizer(campaign), []
 
     def score(record: bytes) -> list[tuple[str, str, list[float]]]:
         waiting.extend(post for post in decode_record(record) if isinstance(post, Event))
         if len(waiting) < QUIX_BATCH:
             return []
-        bags = featurizer.bags([post.text for post in waiting])
-        evidence = model.score(bags, np.zeros(len(bags), np.uint16)).round(3).tolist()
+        term_sets = featurizer.term_sets([post.text for post in waiting])
+        evidence = model.score(term_sets, np.zeros(len(term_sets), np.uint16)).round(3).tolist()
         scored = [(p.author, p.id, row) for p, row in zip(waiting, evidence, strict=True)]
         waiting.clear()
         return scored
@@ -74,7 +74,7 @@ def textbook(broker: str, topic: str, folder: Path, campaign: Campaign) -> None:
         return [stemmer.stem(token) for token in tokenizer.tokenize(text) if token not in stop]
 
     texts = json.loads((folder / "texts").read_text())
-    labels = Keywords.seeds(campaign).labels(Featurizer(campaign).bags(texts))
+    labels = Keywords.seeds(campaign).labels(Featurizer(campaign).term_sets(texts))
     model = make_pipeline(CountVectorizer(analyzer=stems), MultinomialNB()).fit(texts, labels)  # pyright: ignore
     app = faust.App(
         topic,

@@ -11,13 +11,13 @@ import msgspec
 import numpy as np
 import tomli_w
 
-from ...models import codec
-from ...models.campaign import Campaign
-from ...models.errors import FactionwatchError, InputError
+from ...models.campaign.schema import Campaign
+from ...models.primitives import codec
+from ...models.primitives.errors import FactionwatchError, InputError
 from ...streams.engine import Engine
-from ...streams.formats import decode_record
-from ...streams.kafka import Cluster
-from ...streams.topics import Topics
+from ...streams.ingest.formats import decode_record
+from ...streams.kafka.cluster import Cluster
+from ...streams.kafka.topics import Topics
 from .contenders import Contender, Counts, Peer, Worker, received
 from .load import produce
 from .peers import QUIX_BATCH
@@ -87,7 +87,7 @@ class Trials:
         engine.retrain()
         texts = [json.loads(record)["text"] for record in self._records[: self._warm]]
         (self._folder / "texts").write_text(json.dumps(texts))
-        (self._folder / "release").write_bytes(codec.encode(engine.release))
+        (self._folder / "release").write_bytes(codec.encode(engine.version))
         (self._folder / "campaign").write_bytes(codec.encode(self._campaign))
         runs = [("textbook", "Textbook Faust", 1, self._records[: self._warm + TEXTBOOK_POSTS])]
         if find_spec("quixstreams"):

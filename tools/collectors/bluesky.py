@@ -6,9 +6,9 @@ import aiohttp
 import msgspec
 from msgspec import Struct
 
-from ...streams.formats.bluesky import POSTS, REPOSTS
-from ...streams.formats.fields import MAX_RECORD_BYTES, UnreadableError, gap
-from ...streams.formats.times import seconds
+from ...streams.ingest.formats.bluesky import POSTS, REPOSTS
+from ...streams.ingest.formats.fields import MAX_RECORD_BYTES, UnreadableError, gap
+from ...streams.ingest.formats.times import seconds
 from .source import Heard, Position, RetryError, Source, failure, web_address
 
 REWIND_SECONDS = 5  # Times are not quite in order, and differ between servers.

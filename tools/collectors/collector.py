@@ -11,11 +11,11 @@ from contextlib import aclosing, suppress
 import aiohttp
 from aiohttp.http import HttpProcessingError
 
-from ...models.campaign import Campaign
-from ...models.errors import FactionwatchError, InputError
-from ...streams.events import Skip
-from ...streams.summary import iso_time
-from ..sender import wire_lines
+from ...models.campaign.schema import Campaign
+from ...models.primitives.errors import FactionwatchError, InputError
+from ...streams.ingest.events import Skip
+from ...streams.results.summary import iso_time
+from ..kafka.event_producer import wire_lines
 from .memory import Memory
 from .outbox import Outbox
 from .relevance import Relevance

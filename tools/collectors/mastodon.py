@@ -7,8 +7,8 @@ import msgspec
 from msgspec import Struct
 from yarl import URL
 
-from ...streams.events import Event, Skip
-from ...streams.formats.fields import gap
+from ...streams.ingest.events import Event, Skip
+from ...streams.ingest.formats.fields import gap
 from .source import Heard, TokenSource, web_address
 
 TOKEN_VARIABLE = "FACTIONWATCH_MASTODON_TOKEN"

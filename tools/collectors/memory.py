@@ -3,9 +3,9 @@
 import sqlite3
 from collections.abc import Callable
 
-from ...streams.events import Event
-from ...streams.formats.fields import is_bare
-from ..originals import Originals, key
+from ...streams.ingest.events import Event
+from ...streams.ingest.formats.fields import is_bare
+from ..archives.originals import Originals, key
 from .source import Heard
 
 OUT_OF_ORDER_SECONDS = 600  # How long a repost or a delete waits for its post.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from ...models.errors import InputError
+from ...models.primitives.errors import InputError
 from .source import Position
 
 FORMAT = 1

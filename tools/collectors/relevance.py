@@ -2,10 +2,10 @@
 
 import re
 
-from ...models.campaign import Campaign
-from ...models.featurizer import named_tokens
-from ...models.tokens import fold, keyword_token, tokenize
-from ...streams.events import Event
+from ...models.campaign.schema import Campaign
+from ...models.features.featurizer import named_tokens
+from ...models.text.tokens import fold, keyword_token, tokenize
+from ...streams.ingest.events import Event
 
 
 class Relevance:

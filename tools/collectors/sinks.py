@@ -4,32 +4,32 @@ import os
 import sys
 from pathlib import Path
 
-from ...models.campaign import Campaign
-from ...models.errors import FactionwatchError
-from ...streams.kafka import Cluster
-from ..sender import Sender
+from ...models.campaign.schema import Campaign
+from ...models.primitives.errors import FactionwatchError
+from ...streams.kafka.cluster import Cluster
+from ..kafka.event_producer import EventProducer
 
 PATIENCE_SECONDS = 6  # Short, since the outbox keeps the events and a stop must be prompt.
 
 
 class TopicSink:
     def __init__(self, cluster: Cluster, campaign: Campaign) -> None:
-        self._connect = lambda: Sender(cluster, campaign, PATIENCE_SECONDS)
-        self._sender: Sender | None = self._connect()
+        self._connect = lambda: EventProducer(cluster, campaign, PATIENCE_SECONDS)
+        self._producer: EventProducer | None = self._connect()
 
     def deliver(self, lines: list[bytes]) -> None:
         try:
-            self._sender = self._sender or self._connect()
-            self._sender.send_lines(lines)
-            self._sender.flush()
+            self._producer = self._producer or self._connect()
+            self._producer.send_lines(lines)
+            self._producer.flush()
         except FactionwatchError:
             self.close()  # A producer that has given up on a record is in no known state.
             raise
 
     def close(self) -> None:
-        if self._sender:
-            self._sender.close()
-        self._sender = None
+        if self._producer:
+            self._producer.close()
+        self._producer = None
 
 
 class FileSink:

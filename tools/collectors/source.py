@@ -11,12 +11,12 @@ import aiohttp
 from msgspec import Struct
 from yarl import URL
 
-from ...models.errors import InputError
-from ...streams.events import Event, Skip
-from ...streams.formats.decoder import Decoder
-from ...streams.formats.fields import MAX_RECORD_BYTES, UnreadableError, gap
-from ...streams.formats.rows import Options
-from ...streams.formats.times import seconds
+from ...models.primitives.errors import InputError
+from ...streams.ingest.events import Event, Skip
+from ...streams.ingest.formats.decoder import Decoder
+from ...streams.ingest.formats.fields import MAX_RECORD_BYTES, UnreadableError, gap
+from ...streams.ingest.formats.rows import Options
+from ...streams.ingest.formats.times import seconds
 
 LONGEST_WAIT = 3600  # Seconds, whatever a server asks.
 

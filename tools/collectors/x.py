@@ -7,9 +7,9 @@ from typing import Any
 
 import aiohttp
 
-from ...models.campaign import Campaign
-from ...models.errors import InputError
-from ...models.tokens import fold
+from ...models.campaign.schema import Campaign
+from ...models.primitives.errors import InputError
+from ...models.text.tokens import fold
 from .source import Heard, RetryError, TokenSource
 
 TOKEN_VARIABLE = "FACTIONWATCH_X_TOKEN"

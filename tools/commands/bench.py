@@ -37,12 +37,12 @@ def command(
     """
     import msgspec
 
-    from ...models.campaign_file import load_campaign
+    from ...models.campaign.file import load_campaign
     from ..archives import read_archives
     from ..bench.load import made_up, records_of
     from ..bench.trials import Trials
     from ..demo.simulation import CAMPAIGN_FILE
-    from ..local_broker import LocalBroker, free_port
+    from ..kafka.local_broker import LocalBroker, free_port
 
     if bool(files) != bool(campaign):
         raise click.UsageError("An archive and --campaign go together.")
@@ -69,7 +69,7 @@ def command(
 def _print(results: "Results") -> None:
     from rich.console import Console
 
-    from ..table import grid
+    from ..terminal.table import grid
 
     ours = results.speeds["factionwatch"].cpu_microseconds
     rows = [

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ...models.errors import FactionwatchError
+from ...models.primitives.errors import FactionwatchError
 
 
 @click.command("broker")
@@ -22,7 +22,7 @@ def command(port: int, folder: Path) -> None:
 
     It needs Java 17 or later. The first run downloads 40 MB from Maven Central.
     """
-    from ..local_broker import LocalBroker
+    from ..kafka.local_broker import LocalBroker
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     broker = LocalBroker(port, folder)

@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...models.campaign import Campaign, MethodName
-from ...models.errors import FactionwatchError
+from ...models.campaign.schema import Campaign, MethodName
+from ...models.primitives.errors import FactionwatchError
 from . import input_options, options
 
 if TYPE_CHECKING:
@@ -36,10 +36,10 @@ def command(
     import msgspec
     from rich.console import Console
 
-    from ...models.explain import explain
+    from ...models.discovery.explain import explain
     from ...streams.engine import Engine
     from ..archives import read_archives
-    from ..table import grid
+    from ..terminal.table import grid
 
     if broker and files:
         raise click.UsageError("Name archives or --broker, not both.")
@@ -63,18 +63,18 @@ def command(
 
 
 def _live_model(campaign: Campaign, broker: str) -> "Model":
-    from ...models.codec import DamagedDataError
-    from ...streams.kafka import Cluster
-    from ...streams.model_topic import ReleaseReader
-    from ...streams.release import campaign_fingerprint
-    from ...streams.topics import Topics
+    from ...models.primitives.codec import DamagedDataError
+    from ...streams.kafka.cluster import Cluster
+    from ...streams.kafka.model_topic import ModelReader
+    from ...streams.kafka.topics import Topics
+    from ...streams.training.model_version import campaign_fingerprint
 
-    topic, releases, newest = Topics(campaign).models, ReleaseReader(), None
+    topic, versions, newest = Topics(campaign).models, ModelReader(), None
     with Cluster.at(broker).reading(topic) as reader:
         for value in reader.stored():
             with suppress(DamagedDataError):
-                newest = releases.add(value) or newest
-    if not newest or newest.campaign != campaign_fingerprint(campaign):
+                newest = versions.add(value) or newest
+    if not newest or newest.fingerprint != campaign_fingerprint(campaign):
         raise FactionwatchError(
             f"{topic} holds no model of this campaign. Run a worker with it, and wait for "
             "its first retraining."

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...models.campaign import Campaign
-from ...models.errors import FactionwatchError
+from ...models.campaign.schema import Campaign
+from ...models.primitives.errors import FactionwatchError
 from . import options
 
 if TYPE_CHECKING:
@@ -93,11 +93,11 @@ def _collect(
 
     import platformdirs
 
-    from ...streams.kafka import Cluster
+    from ...streams.kafka.cluster import Cluster
+    from ..archives.originals import key
     from ..collectors.collector import Collector
     from ..collectors.outbox import open_state
     from ..collectors.sinks import FileSink, TopicSink
-    from ..originals import key
 
     file = None if output in (None, "-") else Path(output).resolve()
     # What went to one place has not gone to another.

@@ -31,12 +31,12 @@ def command(seconds: float, port: int, broker: str | None) -> None:
 
 
 def _play(seconds: float, port: int) -> None:
-    from ...models.campaign_file import load_campaign
+    from ...models.campaign.file import load_campaign
     from ...streams.engine import Engine
     from ..demo.simulation import CAMPAIGN_FILE, Simulation
     from ..demo.story import Truth, hours
-    from ..playback import Playback, dashboard
-    from ..table import headline, show_live
+    from ..library.playback import Playback, dashboard
+    from ..terminal.table import headline, show_live
 
     campaign, truth, watched = load_campaign(CAMPAIGN_FILE), Truth(), sys.stdout.isatty()
     playback = Playback(Engine(campaign))
@@ -56,16 +56,16 @@ def _play(seconds: float, port: int) -> None:
 def _send(seconds: float, broker: str) -> None:
     import time
 
-    from ...models.campaign_file import load_campaign
-    from ...streams.kafka import Cluster
+    from ...models.campaign.file import load_campaign
+    from ...streams.kafka.cluster import Cluster
     from ..demo.simulation import CAMPAIGN_FILE, Simulation
     from ..demo.story import ever_after, hours
-    from ..sender import Sender
+    from ..kafka.event_producer import EventProducer
 
     campaign, simulation = load_campaign(CAMPAIGN_FILE), Simulation(int(time.time()))
-    with Sender(Cluster.at(broker), campaign) as sender:
+    with EventProducer(Cluster.at(broker), campaign) as producer:
         click.echo(
             f"Sending made-up posts. Start workers with --campaign {CAMPAIGN_FILE}", err=True
         )
         for posts in chain(hours(simulation, seconds), ever_after(simulation)):
-            sender.send(posts)
+            producer.send(posts)

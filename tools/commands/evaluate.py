@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 import click
 
-from ...models.campaign import Campaign, MethodName
+from ...models.campaign.schema import Campaign, MethodName
 from . import input_options, options
 
 
@@ -44,10 +44,10 @@ def command(
 ) -> None:
     """Run every method on one archive, against results, polls and labels, by region and by day."""
     from ..archives import read_archives
+    from ..archives.provenance import provenance
     from ..evaluation.comparison import chosen_methods, evaluate
-    from ..evaluation.provenance import provenance
-    from ..reports.document import publish
     from ..reports.evaluation import evaluation_document
+    from ..reports.publish import publish
 
     options.refuse_overwriting(files, [report])
     methods = chosen_methods(campaign, asked)

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from ...models.campaign import Campaign
+from ...models.campaign.schema import Campaign
 from . import input_options, options
 
 
@@ -24,11 +24,11 @@ def command(
 
     Feeding a file again is safe: workers count each post once.
     """
-    from ...streams.events import Event
-    from ...streams.kafka import Cluster
+    from ...streams.ingest.events import Event
+    from ...streams.kafka.cluster import Cluster
     from ..archives import read_archives
-    from ..pacing import paced
-    from ..sender import Sender
+    from ..archives.pacing import paced
+    from ..kafka.event_producer import EventProducer
 
     cluster = Cluster.at(broker)
     batches = read_archives(files, **reading)
@@ -36,9 +36,9 @@ def command(
     first = [] if "-" in files else [next(batches)]
     batches = chain(first, batches)
     sent = 0
-    with Sender(cluster, campaign) as sender:
+    with EventProducer(cluster, campaign) as producer:
         for batch in paced(batches, speed) if speed else batches:
             events = [item for item in batch if type(item) is Event]
-            sender.send(events)
+            producer.send(events)
             sent += len(events)
-    click.echo(f"Sent {sent:,} event{'' if sent == 1 else 's'} to {sender.topic}.")
+    click.echo(f"Sent {sent:,} event{'' if sent == 1 else 's'} to {producer.topic}.")

@@ -1,7 +1,7 @@
 import click
 
-from ...models.campaign import Campaign
-from ...models.errors import InputError
+from ...models.campaign.schema import Campaign
+from ...models.primitives.errors import InputError
 from . import options
 
 
@@ -14,15 +14,15 @@ def command(accounts: tuple[str, ...], campaign: Campaign, broker: str) -> None:
 
     ACCOUNT is the author's id as `inspect` prints it: a number on X, a DID on Bluesky.
     """
-    from ...streams.events import Event
-    from ...streams.kafka import Cluster
-    from ..sender import Sender
+    from ...streams.ingest.events import Event
+    from ...streams.kafka.cluster import Cluster
+    from ..kafka.event_producer import EventProducer
 
     authors = [account.strip() for account in accounts]
     if not all(author and author.isprintable() for author in authors):
         raise InputError("An ACCOUNT is empty or unprintable. Give the id that `inspect` prints.")
-    with Sender(Cluster.at(broker), campaign) as sender:
-        sender.send([Event(kind="close", author=author) for author in authors])
+    with EventProducer(Cluster.at(broker), campaign) as producer:
+        producer.send([Event(kind="close", author=author) for author in authors])
     click.echo(
         f"Sent to {campaign.posts_topic}. Workers will erase what they hold under exactly these "
         "author ids. A screen name is not an id.",

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from ...models.errors import InputError
+from ...models.primitives.errors import InputError
 from . import options
 
 

@@ -25,7 +25,7 @@ speed = click.option(
 
 
 def _columns(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict:
-    from ...streams.formats.columns import FIELDS
+    from ...streams.ingest.formats.columns import FIELDS
 
     columns = {}
     for pair in pairs:

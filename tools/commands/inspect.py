@@ -14,8 +14,8 @@ def command(files: tuple[str, ...], reading: dict[str, Any]) -> None:
 
     What was skipped, and why, goes to stderr. FILE may be a folder, or - for stdin.
     """
-    from ...streams.events import Event
-    from ...streams.formats import encode_event
+    from ...streams.ingest.events import Event
+    from ...streams.ingest.formats import encode_event
     from ..archives import read_archives
 
     for batch in read_archives(files, **reading, progress=not sys.stdout.isatty()):

@@ -6,8 +6,8 @@ from typing import Any, get_args
 
 import click
 
-from ...models.campaign import Campaign, MethodName
-from ...models.campaign_file import load_campaign
+from ...models.campaign.file import load_campaign
+from ...models.campaign.schema import Campaign, MethodName
 
 
 class _OutputFile(click.Path):

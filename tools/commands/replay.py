@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...models.campaign import Campaign, MethodName
+from ...models.campaign.schema import Campaign, MethodName
 from . import input_options, options
 
 if TYPE_CHECKING:
@@ -40,8 +40,8 @@ def command(
     """Read archives through the workers' own stages, and print each faction's share."""
     from ...streams.engine import Engine
     from ..archives import read_archives
-    from ..pacing import paced
-    from ..playback import Playback, dashboard
+    from ..archives.pacing import paced
+    from ..library.playback import Playback, dashboard
 
     options.refuse_overwriting(files, outputs.values())
     campaign = campaign.with_method(method)
@@ -71,15 +71,15 @@ def command(
 def _write(
     engine: "Engine", campaign: Campaign, files: tuple[str, ...], outputs: dict[str, Path | None]
 ) -> None:
-    from ...streams.exports import AccountRow, PostRow
-    from ..spreadsheet import write_csv
+    from ...streams.results.exports import AccountRow, PostRow
+    from ..terminal.spreadsheet import write_csv
 
     if path := outputs["accounts"]:
         write_csv(path, AccountRow._fields, engine.accounts())
     if path := outputs["posts"]:
         write_csv(path, PostRow._fields, engine.posts())
     if path := outputs["series"]:
-        from ...streams.web.series_csv import series_csv
+        from ...streams.results.series_csv import series_csv
 
         text = series_csv(engine.series(), campaign.faction_names)
         path.write_text(text, encoding="utf-8", newline="")
@@ -93,7 +93,7 @@ def _print(engine: "Engine", as_json: bool) -> None:
     import msgspec
     from rich.console import Console, Group
 
-    from ..table import details, headline
+    from ..terminal.table import details, headline
 
     summary = engine.summary()
     if as_json:

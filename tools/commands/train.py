@@ -53,10 +53,10 @@ def command(
 ) -> None:
     """Learn a classifier from labelled posts, and measure it on posts that it has not seen."""
     from ..archives import read_archives
+    from ..archives.provenance import provenance
     from ..evaluation.labelled import read_labelled
-    from ..evaluation.provenance import provenance
     from ..evaluation.training import chosen_models, run_training
-    from ..reports.document import publish
+    from ..reports.publish import publish
     from ..reports.training import training_document
 
     options.refuse_overwriting(files, [out, report])

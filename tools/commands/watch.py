@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...models.campaign import Campaign
+from ...models.campaign.schema import Campaign
 from . import options
 
 if TYPE_CHECKING:
-    from ...streams.summary import Summary
+    from ...streams.results.summary import Summary
 
 QUIET_SECONDS = 20  # Workers publish every five at least.
 
@@ -23,7 +23,7 @@ def command(campaign: Campaign, broker: str, as_json: bool, once: bool) -> None:
     """Show the scores topic as a live table."""
     import msgspec
 
-    from ..table import headline, show_live
+    from ..terminal.table import headline, show_live
 
     summaries = islice(_summaries(campaign, broker), 1 if once else None)
     with suppress(KeyboardInterrupt):
@@ -39,9 +39,9 @@ def _summaries(campaign: Campaign, broker: str) -> Iterator["Summary"]:
 
     import msgspec
 
-    from ...streams.kafka import Cluster
-    from ...streams.summary import read_summary
-    from ...streams.topics import Topics
+    from ...streams.kafka.cluster import Cluster
+    from ...streams.kafka.topics import Topics
+    from ...streams.results.summary import read_summary
 
     cluster, topics = Cluster.at(broker), Topics(campaign)
     topics.create(cluster, [topics.scores])

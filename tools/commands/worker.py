@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from ...models.campaign import Campaign
+from ...models.campaign.schema import Campaign
 from . import options
 
 
@@ -22,7 +22,7 @@ def command(campaign: Campaign, broker: str, state: Path, host: str, port: int) 
 
     Start more, with the same FACTIONWATCH_KEY, to share the load.
     """
-    from ...streams.kafka import Cluster
+    from ...streams.kafka.cluster import Cluster
     from ...streams.worker.lifecycle import run_worker
 
     run_worker(campaign, Cluster.at(broker), state.resolve(), host, port)

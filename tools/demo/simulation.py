@@ -4,7 +4,7 @@ import random
 from itertools import accumulate, product
 from pathlib import Path
 
-from ...streams.events import Event
+from ...streams.ingest.events import Event
 
 CAMPAIGN_FILE = Path(__file__).with_name("campaign.toml")
 FACTIONS = ("Bridge", "Ferry")

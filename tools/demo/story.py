@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
-from ...streams.events import Event
+from ...streams.ingest.events import Event
 from .simulation import FACTIONS, Simulation
 
 HOUR = 3600

@@ -3,11 +3,12 @@
 import numpy as np
 from msgspec import Struct
 
-from ...models.bags import Bags
-from ...models.methods.base import UNDECIDED, Floats
-from ...models.methods.polarization import wilson_interval
+from ...models.measures.intervals import wilson_interval
+from ...models.measures.verdicts import UNDECIDED
+from ...models.primitives.arrays import Floats
 from ...models.supervised.folds import group_labels
 from ...models.supervised.saved import Predictor, verdicts
+from ...models.text.term_sets import TermSets
 
 BINS = 10
 
@@ -47,10 +48,10 @@ class Measures(Struct, kw_only=True):
 
 
 def measure(
-    predictor: Predictor, bags: Bags, labels: np.ndarray, authors: np.ndarray | None
+    predictor: Predictor, term_sets: TermSets, labels: np.ndarray, authors: np.ndarray | None
 ) -> dict:
     """The fields of `Measures` that come from the test. `authors` numbers the posts' authors."""
-    names, (probabilities, known) = predictor.model.classes, predictor.predict(bags)
+    names, (probabilities, known) = predictor.model.classes, predictor.predict(term_sets)
     answers = verdicts(probabilities, known)
     confusion = np.zeros((len(names), len(names)), int)
     np.add.at(confusion, (labels[known], answers[known]), 1)

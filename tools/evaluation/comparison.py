@@ -6,17 +6,17 @@ from typing import get_args
 import numpy as np
 from msgspec import Struct
 
-from ...models.bags import Bags
-from ...models.campaign import Campaign, MethodName
-from ...models.campaign_file import campaign_warnings
-from ...models.featurizer import Featurizer
+from ...models.campaign.file import campaign_warnings
+from ...models.campaign.schema import Campaign, MethodName
+from ...models.features.featurizer import Featurizer
 from ...models.methods import extra_terms_of
 from ...models.methods.supervised import campaign_model
-from ...models.regions import Atlas
+from ...models.places.regions import Atlas
+from ...models.text.term_sets import TermSets
 from ...streams.engine import Engine
-from ...streams.events import Event, Skip
-from ...streams.summary import AccountCounts, FactionScore, Group, PostCounts, Summary
-from .provenance import Provenance
+from ...streams.ingest.events import Event, Skip
+from ...streams.results.summary import AccountCounts, FactionScore, Group, PostCounts, Summary
+from ..archives.provenance import Provenance
 from .regional import RegionalErrors, Representativeness, regional_errors, representativeness
 from .timeline import Day, Timeline
 from .truth import LabelErrors, Labels, Truth
@@ -116,10 +116,10 @@ def evaluate(
 def _featurizer(campaign: Campaign, methods: Sequence[MethodName]) -> Featurizer:
     makers = dict(extra_terms_of(campaign.with_method(method)) for method in methods)
 
-    def extra_terms(texts: Sequence[str]) -> Bags:
+    def extra_terms(texts: Sequence[str]) -> TermSets:
         parts = [make(texts) for make in makers.values() if make]
         rows = np.concatenate([np.empty(0, np.int32), *(part.rows() for part in parts)])
-        return Bags.from_pairs(rows, Bags.join(parts).terms, len(texts))
+        return TermSets.from_pairs(rows, TermSets.join(parts).terms, len(texts))
 
     return Featurizer(campaign, extra_terms)
 

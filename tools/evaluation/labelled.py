@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec import Struct
 
-from ...models.errors import InputError
-from ...models.memo import Memo
-from ...models.tokens import fold
-from ...streams.events import Event, Skip
+from ...models.primitives.errors import InputError
+from ...models.primitives.memo import Memo
+from ...models.text.tokens import fold
+from ...streams.ingest.events import Event, Skip
 
 LEAST_POSTS = 5  # For a class: four to learn from, and one to test.
 MAX_CLASSES = 100

@@ -6,12 +6,12 @@ from statistics import fmean
 
 from msgspec import Struct
 
-from ...models.campaign import Campaign
-from ...models.language import language_code
-from ...models.memo import Memo
+from ...models.campaign.schema import Campaign
+from ...models.primitives.memo import Memo
+from ...models.text.language import language_code
 from ...streams.engine import Engine
-from ...streams.events import Event
-from ...streams.summary import Summary
+from ...streams.ingest.events import Event
+from ...streams.results.summary import Summary
 from .classification import ratio
 from .votes import VoteErrors, vote_errors
 

@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import Struct
 
 from ...streams.engine import Engine
-from ...streams.events import Event
-from ...streams.summary import Share, iso_time
+from ...streams.ingest.events import Event
+from ...streams.results.summary import Share, iso_time
 
 DAY = 86_400
 BATCH = 20_000

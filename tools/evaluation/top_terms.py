@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from ...models.language import stop_words
 from ...models.supervised.base import indicator
 from ...models.supervised.saved import SavedModel
 from ...models.supervised.scorer import presence
+from ...models.text.language import stop_words
 
 SHOWN = 12
 LEAST_VOICES = 5  # Authors, or posts where none is named. A rarer word could point to a person.

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from msgspec.structs import asdict
 
-from ...models.errors import InputError
+from ...models.primitives.errors import InputError
 from ...models.supervised.folds import held_out, number_groups
 from ...models.supervised.names import CALIBRATIONS, DEFAULT_MODEL, PAPER_MODELS
 from ...models.supervised.ngrams import Ngrams
@@ -15,9 +15,9 @@ from ...models.supervised.saved import Predictor, SavedModel
 from ...models.supervised.text_classifier import TextClassifier
 from ...models.supervised.vectorizers import PaperVectorizer
 from ...models.supervised.wordnet import wordnet
+from ..archives.provenance import Provenance
 from .classification import Measures, measure
 from .labelled import Labelled, RowCounts
-from .provenance import Provenance
 from .top_terms import TopTerm, top_terms
 
 FEW_TEST_POSTS = 100
@@ -63,7 +63,7 @@ def run_training(
     named = any(post.author for post in data.posts)
     voices = number_groups([post.author or f"\0{post.id}" for post in data.posts])
     authors = np.unique(voices[test], return_inverse=True)[1] if named else None
-    test_bags, answers = Ngrams()(texts[test].tolist()), np.array(data.classes)[labels[~test]]
+    test_term_sets, answers = Ngrams()(texts[test].tolist()), np.array(data.classes)[labels[~test]]
     fitted, results = {}, []
     for model in models:
         say(f"Fitting {title(model.model, model.calibration)}")
@@ -75,7 +75,7 @@ def run_training(
         started = time.process_time()
         model.fit_counts(vectorizer, counts, answers, groups[~test])
         seconds = round(reading + time.process_time() - started, 2)
-        fields = measure(Predictor(model.saved_), test_bags, labels[test], authors)
+        fields = measure(Predictor(model.saved_), test_term_sets, labels[test], authors)
         results.append(
             Measures(model=model.model, calibration=model.calibration, seconds=seconds, **fields)
         )

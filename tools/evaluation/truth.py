@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from ...models.campaign import Campaign
+from ...models.campaign.schema import Campaign
 from ...streams.engine import Engine
-from ...streams.events import Event
-from ...streams.summary import Summary
+from ...streams.ingest.events import Event
+from ...streams.results.summary import Summary
 from .classification import ratio
 from .labelled import label_key
 

@@ -2,15 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-import click
-import msgspec
-from rich.console import Console
-
-from ..evaluation.provenance import Provenance
-from ..table import grid, printable
+from ..archives.provenance import Provenance
 
 
 @dataclass(frozen=True)
@@ -45,40 +39,6 @@ class Document:
     notes: Sequence[str]
     sections: Sequence[Section]
     provenance: Provenance
-
-
-def publish(document: Document, figures: msgspec.Struct | None, page: Path | None) -> None:
-    """Print `figures` as JSON if they are given, and otherwise the tables."""
-    if page:
-        from .page import write_page
-
-        write_page(page, document)
-    if figures is None:
-        _print_tables(document)
-    else:
-        click.echo(msgspec.json.encode(figures))
-        for note in document.notes:
-            Console(stderr=True, soft_wrap=True).print(printable(note))
-
-
-def _print_tables(document: Document) -> None:
-    console = Console()
-    if not console.is_terminal:
-        console.width = 160
-    console.print(printable(document.title, "bold"))
-    for name, figure, remark in document.headline:
-        console.print(printable(f"{name}: {figure} ({remark})"))
-    for section in document.sections:
-        shown = [
-            grid(part.header, part.rows) if isinstance(part, Table) else printable(part.description)
-            for part in section.parts
-            if isinstance(part, Table) or part.said
-        ]
-        if shown:
-            heading = printable(section.title, "bold"), printable(section.about, "dim")
-            console.print("", *heading, *shown, sep="\n")
-    for note in document.notes:
-        console.print(printable(note, "yellow"))
 
 
 def number(value: float | None, style: str = ",") -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from functools import partial
 
-from ...models.campaign import Campaign
+from ...models.campaign.schema import Campaign
 from ..evaluation.comparison import Evaluation
 from ..evaluation.votes import VoteErrors, winner
-from ..table import interval, percent
+from ..terminal.table import interval, percent
 from . import plots
 from .document import Document, Plot, Section, Table, number
 from .regions import checks_section, regions_section

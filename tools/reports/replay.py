@@ -9,10 +9,10 @@ from typing import Any
 import rich.table
 from msgspec.structs import replace
 
-from ...models.campaign import Campaign
-from ...streams.summary import Group, Series, Summary
-from ..evaluation.provenance import provenance
-from ..table import details, interval, moves_table, percent
+from ...models.campaign.schema import Campaign
+from ...streams.results.summary import Group, Series, Summary
+from ..archives.provenance import provenance
+from ..terminal.table import details, interval, moves_table, percent
 from . import plots
 from .document import Document, Plot, Section, Table, number
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from functools import partial
 
 from ...models.supervised.names import PAPER_MODELS
-from ...streams.summary import Share
+from ...streams.results.summary import Share
 from ..evaluation.classification import Bin, Measures
 from ..evaluation.training import Training, title
-from ..table import interval, percent
+from ..terminal.table import interval, percent
 from . import plots
 from .document import Document, Plot, Section, Table, number
 from .replay import term_plot

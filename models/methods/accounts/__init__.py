@@ -1,7 +1,7 @@
 """Shares of accounts, by self-training on whole accounts. See docs/accounts-method.md."""
 
-from ...campaign import Campaign
-from ...featurizer import ExtraTerms
+from ...campaign.schema import Campaign
+from ...features.featurizer import ExtraTerms
 from .learned import Learned
 from .model import AccountsModel
 from .training import seeds_alone, train

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...arrays import distinct
-from ...campaign import Campaign
-from ...keywords import learnable
-from ...sample import Sample
-from ...terms import Kind, Terms, Vocabulary, kinds
-from ..base import Floats
+from ...campaign.schema import Campaign
+from ...features.keywords import learnable
+from ...primitives.arrays import Floats, distinct
+from ...text.terms import Kind, Terms, Vocabulary, kinds
+from ..sample import Sample
 from .learned import Lexicon
 from .reading import FOLDS, SEED_POST_WEIGHT, find_terms, fold_of
 
@@ -80,10 +79,10 @@ def _sums(posts: "csr_array", leans: Floats) -> Floats:
 def corpus_of(campaign: Campaign, sample: Sample, seeded_posts: np.ndarray) -> Corpus:
     from scipy.sparse import csr_array  # Slow to import, and the smallest inputs need none.
 
-    accounts = len(sample.rank)
+    accounts = len(sample.account_hash)
     terms, users = _common_terms(campaign, sample)
     emphasis = np.log1p(accounts / users) * np.where(kinds(terms) == Kind.STEM, 1, NAME_EMPHASIS)
-    found = find_terms(sample.bags, Vocabulary(terms), emphasis)
+    found = find_terms(sample.term_sets, Vocabulary(terms), emphasis)
     texts, copies = _count_users(found.fingerprint, sample.account)
     most_copies = max(VIRAL_COPIES, VIRAL_FRACTION * accounts, float(np.median(copies)))
     text_weights = np.minimum(1, most_copies / copies)
@@ -97,7 +96,7 @@ def corpus_of(campaign: Campaign, sample: Sample, seeded_posts: np.ndarray) -> C
 
     author = sample.account[found.posts]
     values = emphasis[found.columns] / found.length[found.posts]
-    columns = ((fold_of(sample.rank) * len(terms))[author] + found.columns).astype(np.int32)
+    columns = ((fold_of(sample.account_hash) * len(terms))[author] + found.columns).astype(np.int32)
     starts = np.searchsorted(author, np.arange(accounts + 1)).astype(np.int32)
 
     def matrix(post_weights: Floats) -> "csr_array":
@@ -127,9 +126,9 @@ def _count_users(terms: Terms, accounts: np.ndarray) -> tuple[Terms, np.ndarray]
 
 
 def _common_terms(campaign: Campaign, sample: Sample) -> tuple[Terms, np.ndarray]:
-    usable = learnable(campaign, sample.bags.terms)
-    authors = np.repeat(sample.account, sample.bags.sizes)
-    terms, users = _count_users(sample.bags.terms[usable], authors[usable])
+    usable = learnable(campaign, sample.term_sets.terms)
+    authors = np.repeat(sample.account, sample.term_sets.sizes)
+    terms, users = _count_users(sample.term_sets.terms[usable], authors[usable])
     most = min(MAX_TERMS, MAX_LEANS // len(campaign.factions), int((users > 1).sum()))
     kept = np.sort(np.argsort(-users, kind="stable")[:most])
     return terms[kept], users[kept]

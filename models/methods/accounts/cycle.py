@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base import Floats
+from ...primitives.arrays import Floats
 from .corpus import Corpus
 from .learned import Lexicon, Priors, Rays
 from .priors import first_priors, refit_priors

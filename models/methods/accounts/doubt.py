@@ -5,7 +5,7 @@ The parts and their weights were chosen by the errors made on scenarios with kno
 
 import numpy as np
 
-from ..base import Floats
+from ...primitives.arrays import Floats
 from .cycle import Round
 from .drift import Cycle
 from .start import Start

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..base import Floats
+from ...primitives.arrays import Floats
 from .corpus import Corpus
 from .drift import checked_cycle
 from .start import Start

@@ -3,9 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ...bags import Bags
-from ...campaign import Campaign
-from ..base import UNDECIDED, Estimate, Floats, PostVerdicts, Verdicts
+from ...campaign.schema import Campaign
+from ...measures.intervals import Estimate
+from ...measures.verdicts import UNDECIDED, PostVerdicts, Verdicts
+from ...primitives.arrays import Floats
+from ...text.term_sets import TermSets
 from .learned import Learned
 from .rays import densities
 from .reading import SEED_POST_WEIGHT, Reader
@@ -26,17 +28,17 @@ class AccountsModel:
         self._seeds = Seeds(campaign)
         self._reader = learned.lexicon and Reader(learned.lexicon)
 
-    def score(self, bags: Bags, rank: NDArray[np.uint16]) -> Floats:
+    def score(self, term_sets: TermSets, account_hash: NDArray[np.uint16]) -> Floats:
         if self._reader:
-            said, leans = self._reader.read(bags, rank)
+            said, leans = self._reader.read(term_sets, account_hash)
         else:
-            said, leans = np.zeros(len(bags)), np.zeros((0, len(bags)))
-        posts, uses = self._seeds.uses(bags)
-        seeds = np.zeros((self._factions, len(bags)))
+            said, leans = np.zeros(len(term_sets)), np.zeros((0, len(term_sets)))
+        posts, uses = self._seeds.uses(term_sets)
+        seeds = np.zeros((self._factions, len(term_sets)))
         seeds[:, posts] = (uses @ self._learned.priors.audience).T
         said[posts] *= SEED_POST_WEIGHT
         leans[:, posts] *= SEED_POST_WEIGHT
-        return Tallies(np.ones(len(bags)), said, leans, seeds).rows()
+        return Tallies(np.ones(len(term_sets)), said, leans, seeds).rows()
 
     def judge(self, tallies: Floats) -> Verdicts:
         accounts = Tallies.of_rows(tallies, self._factions)

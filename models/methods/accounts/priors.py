@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..base import Floats
+from ...primitives.arrays import Floats
 from .learned import Priors
 from .start import Start
 from .tallies import Tallies, normalized

@@ -8,7 +8,7 @@ Level 0 is the centre itself: an account there says nothing about the shares.
 
 import numpy as np
 
-from ..base import Floats
+from ...primitives.arrays import Floats
 from .learned import Rays
 from .tallies import Tallies, normalized
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...bags import Bags
-from ...terms import Terms, Vocabulary
-from ..base import Floats
+from ...primitives.arrays import Floats
+from ...text.term_sets import TermSets
+from ...text.terms import Terms, Vocabulary
 from .learned import Lexicon
 
 FOLDS = 10
@@ -23,15 +23,15 @@ class Found:
     fingerprint: Terms  # The same for posts with the same known terms.
 
 
-def find_terms(bags: Bags, vocabulary: Vocabulary, emphasis: Floats) -> Found:
-    posts, columns = (index.astype(np.intp) for index in bags.find(vocabulary))
-    squares = np.bincount(posts, np.square(emphasis, dtype=float).take(columns), len(bags))
-    sums = np.bincount(posts, vocabulary.terms.astype(float).take(columns), len(bags))
+def find_terms(term_sets: TermSets, vocabulary: Vocabulary, emphasis: Floats) -> Found:
+    posts, columns = (index.astype(np.intp) for index in term_sets.find(vocabulary))
+    squares = np.bincount(posts, np.square(emphasis, dtype=float).take(columns), len(term_sets))
+    sums = np.bincount(posts, vocabulary.terms.astype(float).take(columns), len(term_sets))
     return Found(posts, columns, np.sqrt(squares), sums.astype(np.uint64).astype(np.uint32))
 
 
-def fold_of(rank: np.ndarray) -> np.ndarray:
-    return rank.astype(np.intp) % FOLDS
+def fold_of(account_hash: np.ndarray) -> np.ndarray:
+    return account_hash.astype(np.intp) % FOLDS
 
 
 class Reader:
@@ -42,13 +42,15 @@ class Reader:
         leans = lexicon.leans * lexicon.emphasis.astype(np.float32)
         self._leans = leans.reshape(len(leans), -1)
 
-    def read(self, bags: Bags, rank: np.ndarray) -> tuple[Floats, Floats]:
+    def read(self, term_sets: TermSets, account_hash: np.ndarray) -> tuple[Floats, Floats]:
         """Each post's weight, which is 0 if it has no known term, and its lean times that."""
-        found = find_terms(bags, self._vocabulary, self._lexicon.emphasis)
+        found = find_terms(term_sets, self._vocabulary, self._lexicon.emphasis)
         weight = (found.length > 0).astype(float)
         copies, texts = self._viral.find(found.fingerprint)
         weight[copies] *= self._lexicon.viral_weights[texts]
-        cells = (fold_of(rank) * len(self._lexicon.terms)).take(found.posts) + found.columns
-        sums = [np.bincount(found.posts, leans.take(cells), len(bags)) for leans in self._leans]
+        cells = (fold_of(account_hash) * len(self._lexicon.terms)).take(found.posts) + found.columns
+        sums = [
+            np.bincount(found.posts, leans.take(cells), len(term_sets)) for leans in self._leans
+        ]
         leans = np.array(sums) / np.maximum(found.length, 1e-9) - self._lexicon.origin[:, None]
         return weight, leans * weight

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...campaign import Campaign
-from ...discovery.seed_health import health, largest_move
-from ...findings import Findings, Iteration, SeedHealth
-from ..base import UNDECIDED, Floats
+from ...campaign.schema import Campaign
+from ...measures.verdicts import UNDECIDED
+from ...primitives.arrays import Floats
+from ..diagnostics import Diagnostics, Iteration, SeedHealth, health, largest_move
 from .drift import Cycle
 from .model import decide
 from .start import Start
@@ -48,7 +48,7 @@ def seed_table(
     ]
 
 
-def warnings_of(campaign: Campaign, seeded: Floats, findings: Findings) -> list[str]:
+def warnings_of(campaign: Campaign, seeded: Floats, diagnostics: Diagnostics) -> list[str]:
     """`seeded` counts each faction's accounts that there is something to learn from."""
     warnings = [
         f"{name} needs more seeds: its evidence rests on fewer than {ENOUGH_SEEDED} accounts, "
@@ -56,7 +56,7 @@ def warnings_of(campaign: Campaign, seeded: Floats, findings: Findings) -> list[
         for name, count in zip(campaign.factions, seeded, strict=True)
         if count < ENOUGH_SEEDED
     ]
-    for seed in findings.seeds:
+    for seed in diagnostics.seeds:
         if seed.hijacked:
             warnings.append(
                 f"{seed.seed} seems hijacked: about {seed.opponents:.0%} of its users look like "

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...bags import Bags
-from ...campaign import Campaign
-from ...keywords import Keywords
-from ..base import Floats
+from ...campaign.schema import Campaign
+from ...features.keywords import Keywords
+from ...primitives.arrays import Floats
+from ...text.term_sets import TermSets
 
 
 class Seeds:
@@ -15,8 +15,8 @@ class Seeds:
         # Seeds by factions, with a one for the faction that named the seed.
         self.owners = np.repeat(np.eye(len(groups)), [len(group) for group in groups], axis=0)
 
-    def uses(self, bags: Bags) -> tuple[np.ndarray, Floats]:
+    def uses(self, term_sets: TermSets) -> tuple[np.ndarray, Floats]:
         """The posts with a seed, and for each a row that shares 1 among its seeds."""
-        present = self._keywords.present(bags)
+        present = self._keywords.present(term_sets)
         posts = np.flatnonzero(present.any(axis=1))
         return posts, present[posts] / present[posts].sum(axis=1, keepdims=True)

@@ -8,8 +8,8 @@ their seeds at different rates.
 
 import numpy as np
 
-from ..base import Estimate, Floats
-from ..polarization import Z, wilson_interval
+from ...measures.intervals import Estimate, Z, wilson_interval
+from ...primitives.arrays import Floats
 from .learned import Learned, Response
 from .tallies import Tallies, normalized
 

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ...bags import Bags
-from ...campaign import Campaign
-from ...sample import Sample
-from ..base import Floats
+from ...campaign.schema import Campaign
+from ...primitives.arrays import Floats
+from ...text.term_sets import TermSets
+from ..sample import Sample
 from .tallies import normalized
 
 SURE_HINT = 0.8
@@ -57,7 +57,7 @@ class Start:
 def start_of(
     campaign: Campaign, sample: Sample, owners: Floats, seeded_posts: np.ndarray, uses: Floats
 ) -> Start:
-    accounts = len(sample.rank)
+    accounts = len(sample.account_hash)
     posts = np.bincount(sample.account, minlength=accounts)
     by_account = [np.bincount(sample.account[seeded_posts], use, accounts) for use in uses.T]
     hints = np.zeros((len(campaign.factions), accounts))
@@ -71,8 +71,8 @@ def _supervised_probabilities(campaign: Campaign, sample: Sample, posts: np.ndar
     from ..supervised import starting_labels
 
     # The answer to an empty post is the mix that the model was trained on, which is taken out.
-    empty = Bags(np.empty(0, np.uint32), np.zeros(1, np.int32))
-    logs = np.log(starting_labels(campaign, Bags.join([sample.bags, empty])).clip(1e-9))
+    empty = TermSets(np.empty(0, np.uint32), np.zeros(1, np.int32))
+    logs = np.log(starting_labels(campaign, TermSets.join([sample.term_sets, empty])).clip(1e-9))
     sums = np.array(
         [np.bincount(sample.account, row, len(posts)) for row in (logs - logs[-1])[:-1].T]
     )

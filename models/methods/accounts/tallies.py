@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base import Floats
+from ...primitives.arrays import Floats
 from .learned import Priors
 
 MAX_POSTS = 300  # Activity beyond this is treated alike.

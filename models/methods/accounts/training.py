@@ -3,10 +3,10 @@
 import numpy as np
 from msgspec.structs import replace
 
-from ...campaign import Campaign
-from ...findings import Findings
-from ...sample import Sample
-from ..base import Floats
+from ...campaign.schema import Campaign
+from ...primitives.arrays import Floats
+from ..diagnostics import Diagnostics
+from ..sample import Sample
 from .corpus import corpus_of
 from .cycle import Round
 from .doubt import SEEDS_ALONE, doubt_of
@@ -33,11 +33,11 @@ def seeds_alone(campaign: Campaign) -> Learned:
     )
 
 
-def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Findings]:
+def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
     seeds = Seeds(campaign)
-    seeded_posts, uses = seeds.uses(sample.bags)
+    seeded_posts, uses = seeds.uses(sample.term_sets)
     everyone = start_of(campaign, sample, seeds.owners, seeded_posts, uses)
-    if len(sample.rank) < MIN_ACCOUNTS or everyone.labels.any(axis=1).sum() < 2:
+    if len(sample.account_hash) < MIN_ACCOUNTS or everyone.labels.any(axis=1).sum() < 2:
         return _untrained(campaign, everyone, "Too few accounts so far, so seeds alone decide.")
     corpus = corpus_of(campaign, sample, seeded_posts)
     heard = everyone.heard(corpus.said)
@@ -52,23 +52,23 @@ def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Findings]:
     moves = moves_without_seeds(corpus, start)
     learned = _learned(start, cycle, cycle.final, moves)
     learned = _widened(learned, seeds_alone(campaign), heard)
-    findings = Findings(
+    diagnostics = Diagnostics(
         iterations=iteration_table(start, cycle),
         stopped=cycle.stopped,
         seeds=seed_table(campaign, everyone, corpus.said, learned.priors.audience, moves),
     )
-    findings.warnings = warnings_of(campaign, everyone.witnesses(corpus.said), findings)
-    return learned, findings
+    diagnostics.warnings = warnings_of(campaign, everyone.witnesses(corpus.said), diagnostics)
+    return learned, diagnostics
 
 
-def _untrained(campaign: Campaign, start: Start, reason: str) -> tuple[Learned, Findings]:
-    findings = Findings(stopped=reason)
+def _untrained(campaign: Campaign, start: Start, reason: str) -> tuple[Learned, Diagnostics]:
+    diagnostics = Diagnostics(stopped=reason)
     if len(start.posts):
         note = "Only accounts that used a seed are decided, and the rest may differ from them."
         seeded = start.labels.sum(axis=1)
-        findings.warnings = [note] * (not start.seeded.all())
-        findings.warnings += warnings_of(campaign, seeded, findings)
-    return seeds_alone(campaign), findings
+        diagnostics.warnings = [note] * (not start.seeded.all())
+        diagnostics.warnings += warnings_of(campaign, seeded, diagnostics)
+    return seeds_alone(campaign), diagnostics
 
 
 def _learned(start: Start, cycle: Cycle, final: Round, moves: Floats) -> Learned:

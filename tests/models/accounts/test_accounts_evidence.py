@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from factionwatch.models.campaign import Faction
+from factionwatch.models.campaign.schema import Faction
 from factionwatch.models.methods.accounts import cycle
 from support import run
 from support.crowds import Trained, campaign_of, crowd

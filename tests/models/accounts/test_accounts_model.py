@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from factionwatch.models import codec
 from factionwatch.models.discovery import discover
 from factionwatch.models.discovery.judged import Judged
 from factionwatch.models.methods import accounts
 from factionwatch.models.methods.accounts.reading import fold_of
+from factionwatch.models.primitives import codec
 from support.crowds import Trained, campaign_of, crowd, sample_of
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -30,12 +30,14 @@ def test_the_same_sample_gives_the_same_model_which_survives_storage(trained):
 
 def test_a_row_is_the_same_alone_as_in_a_batch(trained):
     model, sample = trained.model, trained.sample
-    rank = sample.rank[sample.account]
-    evidence = model.score(sample.bags, rank)
+    account_hash = sample.account_hash[sample.account]
+    evidence = model.score(sample.term_sets, account_hash)
     ballots = model.judge(evidence).ballots
     shares = model.estimate(ballots).share
     for row in np.arange(0, 2000, 97)[:, None]:
-        assert np.array_equal(model.score(sample.bags.take(row), rank[row]), evidence[row])
+        assert np.array_equal(
+            model.score(sample.term_sets.take(row), account_hash[row]), evidence[row]
+        )
         assert model.judge(evidence[row]).ballots == pytest.approx(ballots[row], abs=1e-5)
         assert model.estimate(ballots[row]).share == pytest.approx(shares[row], nan_ok=True)
 
@@ -43,7 +45,7 @@ def test_a_row_is_the_same_alone_as_in_a_batch(trained):
 @pytest.mark.parametrize("learned", [True, False])
 def test_no_posts_give_no_ballots_and_no_shares(trained, learned):
     model = trained.model if learned else accounts.build(trained.campaign, None)
-    evidence = model.score(trained.sample.bags.take(np.arange(0)), np.zeros(0, np.uint16))
+    evidence = model.score(trained.sample.term_sets.take(np.arange(0)), np.zeros(0, np.uint16))
     assert model.estimate(model.judge(evidence).ballots).share.shape == (0, 3)
     verdicts = model.judge(np.zeros((1, evidence.shape[1])))
     assert verdicts.faction.tolist() == [-1]
@@ -54,14 +56,14 @@ def test_no_posts_give_no_ballots_and_no_shares(trained, learned):
 
 def test_an_accounts_own_fold_teaches_nothing_about_its_posts():
     people = crowd([300, 300])
-    folds = fold_of(sample_of(campaign_of(), people).rank)
+    folds = fold_of(sample_of(campaign_of(), people).account_hash)
     marked = [
         (side, [f"{text} pinecone" for text in texts] if side == fold == 0 else texts)
         for (side, texts), fold in zip(people, folds, strict=True)
     ]
     result = Trained(campaign_of(), marked)
-    bags = sample_of(campaign_of(), [(None, ["pinecone"] * 2)]).bags
-    evidence = result.model.score(bags, np.array([0, 1], np.uint16))
+    term_sets = sample_of(campaign_of(), [(None, ["pinecone"] * 2)]).term_sets
+    evidence = result.model.score(term_sets, np.array([0, 1], np.uint16))
     own_fold, other_fold = result.model.probabilities(evidence)[:, 0]
     assert own_fold == pytest.approx(0.5, abs=0.1)
     assert other_fold > 0.85

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from factionwatch.models.discovery.explain import explain
 from factionwatch.models.discovery.judged import Judged
-from factionwatch.models.explain import explain
 from factionwatch.models.methods import accounts
 from support.crowds import Trained, campaign_of, crowd, sample_of
 

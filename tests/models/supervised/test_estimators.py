@@ -20,11 +20,11 @@ from factionwatch.models import (
     PaperVectorizer,
     TextClassifier,
 )
-from factionwatch.models.errors import InputError
+from factionwatch.models.primitives.errors import InputError
 from factionwatch.models.supervised.folds import calibration_folds, held_out, number_groups
 from factionwatch.models.supervised.ngrams import RECIPE, Ngrams
 from factionwatch.models.supervised.saved import Predictor, load_model
-from factionwatch.models.terms import Kind, kinds
+from factionwatch.models.text.terms import Kind, kinds
 from support.labelled import columns, labelled_posts, wordnet  # noqa: F401
 
 THREE = {"Oak": 30, "Elm": 20, "Ash": 10}

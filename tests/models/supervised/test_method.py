@@ -4,12 +4,13 @@ import msgspec
 import numpy as np
 import pytest
 
-from factionwatch.models import TextClassifier, codec
-from factionwatch.models.campaign_file import parse_campaign
-from factionwatch.models.errors import InputError
+from factionwatch.models import TextClassifier
+from factionwatch.models.campaign.file import parse_campaign
 from factionwatch.models.methods import featurizer_of, supervised
+from factionwatch.models.primitives import codec
+from factionwatch.models.primitives.errors import InputError
 from factionwatch.streams.engine import Engine
-from factionwatch.streams.events import Event
+from factionwatch.streams.ingest.events import Event
 from support import TREES
 from support.labelled import columns, labelled_posts
 
@@ -68,8 +69,8 @@ def test_a_worker_without_the_file_reads_posts_and_waits(tmp_path):
 
 
 def test_starting_labels_are_in_the_campaigns_order(campaign):
-    bags = featurizer_of(campaign).bags(["acorn timber shade", "avenue beetle canopy"])
-    assert np.diag(supervised.starting_labels(campaign, bags)).min() > 0.7
+    term_sets = featurizer_of(campaign).term_sets(["acorn timber shade", "avenue beetle canopy"])
+    assert np.diag(supervised.starting_labels(campaign, term_sets)).min() > 0.7
 
 
 def test_other_factions_are_refused(campaign):

@@ -10,19 +10,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from xxhash import xxh32_intdigest
 
-from factionwatch.models import codec
-from factionwatch.models.campaign_file import parse_campaign
-from factionwatch.models.featurizer import Featurizer
-from factionwatch.models.slots import Slots
+from factionwatch.models.campaign.file import parse_campaign
+from factionwatch.models.features.featurizer import Featurizer
+from factionwatch.models.primitives import codec
+from factionwatch.models.primitives.hash_index import HashIndex
 from factionwatch.streams.engine import finish
-from factionwatch.streams.events import Event, Skip
-from factionwatch.streams.packs import Batch, Packer
-from factionwatch.streams.pseudonyms import Pseudonyms
-from factionwatch.streams.release import untrained
-from factionwatch.streams.state import holdings
+from factionwatch.streams.ingest.events import Event, Skip
+from factionwatch.streams.ingest.packs import Batch, Packer
+from factionwatch.streams.ingest.pseudonyms import Pseudonyms
+from factionwatch.streams.ingest.rows import RowKind
+from factionwatch.streams.state import post_index
 from factionwatch.streams.state.ledger import Entry
 from factionwatch.streams.state.partition import Partition
-from factionwatch.streams.state.rows import RowKind
+from factionwatch.streams.training.model_version import untrained
 from support import TREES
 
 CAMPAIGN = parse_campaign('method = "hashtags"\npartitions = 1' + TREES)
@@ -152,8 +152,8 @@ def test_a_flood_is_capped_by_hash_whatever_the_order_or_key():
             rig.send(order[start : start + 5000])
         rig.send(posts("ann", range(5)))
         rig.tidy()
-        assert rig.figures()[0] == rig.stored_posts() == holdings.ACCOUNT_CAP + 5 == 10_005
-        assert rig.partition.holdings.posts.size <= 15_005
+        assert rig.figures()[0] == rig.stored_posts() == post_index.ACCOUNT_CAP + 5 == 10_005
+        assert rig.partition.post_index.posts.size <= 15_005
     assert rigs[0].figures()[3] == pytest.approx(rigs[1].figures()[3], abs=2)
 
 
@@ -192,13 +192,13 @@ def test_a_hole_in_the_ledger_is_noticed():
 
 
 def test_slots_agree_with_a_dictionary():
-    chance, slots, known = np.random.default_rng(0), Slots(), {}
+    chance, slots, known = np.random.default_rng(0), HashIndex(), {}
     for _ in range(40):
         keys = chance.integers(1, 20_000, 1500).astype(np.uint64)
         for key, slot in zip(keys.tolist(), slots.assign(keys).tolist(), strict=True):
             assert known.setdefault(key, slot) == slot
         gone = chance.choice(list(known), 700, replace=False).astype(np.uint64)
-        slots.release(slots.find(gone))
+        slots.free(slots.find(gone))
         known = {key: known[key] for key in known.keys() - set(gone.tolist())}
     assert len(set(known.values())) == len(known) > slots.size / 1.2
     everything = slots.find(np.arange(1, 20_000, dtype=np.uint64))

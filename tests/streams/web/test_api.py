@@ -7,8 +7,8 @@ from http.client import HTTPConnection
 import msgspec
 import pytest
 
-from factionwatch.models.errors import FactionwatchError, InputError
-from factionwatch.streams.summary import Series, Summary
+from factionwatch.models.primitives.errors import FactionwatchError, InputError
+from factionwatch.streams.results.summary import Series, Summary
 from factionwatch.streams.web.access import Access
 from support.dashboard import MadeUpMonitor, withheld
 

@@ -3,8 +3,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from factionwatch.models.findings import Findings
-from factionwatch.streams.summary import FactionScore, Gap, Move, iso_time
+from factionwatch.models.methods.diagnostics import Diagnostics
+from factionwatch.streams.results.summary import FactionScore, Gap, Move, iso_time
 from support.dashboard import HOUR, NOW, MadeUpMonitor, withheld
 
 NAMES = ["Oak", "Elm", "Ash", "Birch", "Willow" * 12, "Yew", "Pine", "Lime"]
@@ -117,7 +117,7 @@ def test_each_empty_state_says_what_is_awaited(visit, server, monitor):
     monitor.ready = False
     monitor.trend.points = []
     figures.factions = dict.fromkeys(NAMES[:2], FactionScore(None, None, None, 0, 0, None, None))
-    figures.leader, figures.findings = None, Findings()
+    figures.leader, figures.findings = None, Diagnostics()
     figures.posts.counted = figures.posts.classified = figures.model.version = 0
     page = visit(server)
     headline = page.locator("#headline")

@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
-from factionwatch.models.campaign_file import load_campaign
+from factionwatch.models.campaign.file import load_campaign
 from factionwatch.streams.engine import Engine
-from factionwatch.streams.events import Event
+from factionwatch.streams.ingest.events import Event
 from factionwatch.tools.demo.simulation import CAMPAIGN_FILE
 from support.stories import START, posts
 

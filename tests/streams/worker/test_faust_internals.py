@@ -8,9 +8,9 @@ import pytest
 from aiokafka.consumer.fetcher import Fetcher
 from faust.transport.drivers.aiokafka import AIOKafkaConsumerThread
 
-from factionwatch.models.campaign_file import parse_campaign
-from factionwatch.streams.kafka import Cluster
-from factionwatch.streams.topics import Topics
+from factionwatch.models.campaign.file import parse_campaign
+from factionwatch.streams.kafka.cluster import Cluster
+from factionwatch.streams.kafka.topics import Topics
 from factionwatch.streams.worker.agents import create_app
 from factionwatch.streams.worker.faust_internals import TablePartition, crash_reason
 from support import ROOT, TREES

@@ -5,8 +5,8 @@ import time
 import numpy as np
 import pytest
 
-from factionwatch.models import codec
-from factionwatch.streams.pseudonyms import Pseudonyms
+from factionwatch.models.primitives import codec
+from factionwatch.streams.ingest.pseudonyms import Pseudonyms
 from factionwatch.streams.state.snapshot import TallyBucket
 from support import eventually, run
 from support.stories import assert_settles_on, brindle, replayed

@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from factionwatch.streams.pseudonyms import Pseudonyms
+from factionwatch.streams.ingest.pseudonyms import Pseudonyms
 from support import eventually, run
 from support.stories import assert_settles_on, brindle, replayed
 from support.workers import KEY, Fleet

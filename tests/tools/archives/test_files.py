@@ -9,9 +9,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from factionwatch.models.errors import InputError
-from factionwatch.streams.events import Event
-from factionwatch.streams.formats.fields import MAX_RECORD_BYTES
+from factionwatch.models.primitives.errors import InputError
+from factionwatch.streams.ingest.events import Event
+from factionwatch.streams.ingest.formats.fields import MAX_RECORD_BYTES
 from factionwatch.tools.archives import read_archives
 from factionwatch.tools.archives.sources import zstd
 from support import FACTIONWATCH, run

@@ -3,7 +3,7 @@ from itertools import permutations
 
 import pytest
 
-from factionwatch.streams.events import Event
+from factionwatch.streams.ingest.events import Event
 from support import run
 from support.records import (
     TIME,

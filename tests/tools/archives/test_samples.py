@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 
-from factionwatch.models.errors import InputError
-from factionwatch.models.tokens import tokenize
-from factionwatch.streams.events import Event
+from factionwatch.models.primitives.errors import InputError
+from factionwatch.models.text.tokens import tokenize
+from factionwatch.streams.ingest.events import Event
 from factionwatch.tools.archives import read_archives
 
 

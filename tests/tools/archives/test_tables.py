@@ -7,8 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from factionwatch.models.errors import InputError
-from factionwatch.streams.events import Event
+from factionwatch.models.primitives.errors import InputError
+from factionwatch.streams.ingest.events import Event
 from support.records import ISO, TIME, x_v1
 
 CLEAN = f'id,author,time,text\n1,ann,{ISO},"sì, #voteoak"\n2,bob,{ISO},"a\n""b"""\n'

@@ -8,8 +8,8 @@ from itertools import pairwise
 import pytest
 from aiohttp import web
 
-from factionwatch.models.campaign_file import load_campaign
-from factionwatch.streams.formats import decode_record
+from factionwatch.models.campaign.file import load_campaign
+from factionwatch.streams.ingest.formats import decode_record
 from factionwatch.tools.collectors.bluesky import Bluesky
 from factionwatch.tools.collectors.collector import Collector
 from factionwatch.tools.collectors.outbox import open_state

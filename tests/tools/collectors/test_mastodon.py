@@ -3,7 +3,7 @@ import json
 import pytest
 from aiohttp import web
 
-from factionwatch.models.errors import InputError
+from factionwatch.models.primitives.errors import InputError
 from factionwatch.tools.collectors.mastodon import Mastodon
 from support import run
 from support.records import status

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from factionwatch.models.campaign import Campaign, Faction
-from factionwatch.models.tokens import tokenize
-from factionwatch.streams.events import Event
+from factionwatch.models.campaign.schema import Campaign, Faction
+from factionwatch.models.text.tokens import tokenize
+from factionwatch.streams.ingest.events import Event
 from factionwatch.tools.collectors.memory import OUT_OF_ORDER_SECONDS, TEXT_SECONDS, Memory
 from factionwatch.tools.collectors.outbox import open_state
 from factionwatch.tools.collectors.relevance import Relevance

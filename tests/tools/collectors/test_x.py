@@ -3,8 +3,8 @@ import time
 
 from aiohttp import web
 
-from factionwatch.models.campaign import Campaign, Faction
-from factionwatch.models.campaign_file import load_campaign
+from factionwatch.models.campaign.file import load_campaign
+from factionwatch.models.campaign.schema import Campaign, Faction
 from factionwatch.tools.collectors.x import RULE_LENGTH, rules
 from support.records import x_v2
 from support.sources import Collecting, Server, stream

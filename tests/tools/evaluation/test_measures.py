@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from factionwatch.models import TextClassifier
-from factionwatch.models.campaign_file import campaign_warnings, load_campaign
+from factionwatch.models.campaign.file import campaign_warnings, load_campaign
 from factionwatch.models.supervised.ngrams import Ngrams
 from factionwatch.models.supervised.saved import Predictor
 from factionwatch.tools.evaluation.classification import accuracy_interval, measure

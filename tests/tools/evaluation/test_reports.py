@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from factionwatch.models.campaign_file import load_campaign, parse_campaign
+from factionwatch.models.campaign.file import load_campaign, parse_campaign
 from support import run
 from support.commands import invoke
 from support.labelled import labelled_posts, write_posts

@@ -1,0 +1,1 @@
+"""A campaign's settings, and the file that holds them."""

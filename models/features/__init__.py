@@ -1,0 +1,1 @@
+"""Turns posts into sets of terms under one campaign, and finds its keywords among them."""

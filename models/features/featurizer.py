@@ -1,0 +1,113 @@
+"""The paper's preprocessing: from a post's text to its set of terms."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from ..campaign.schema import Campaign
+from ..primitives.memo import Memo
+from ..text.language import RULED, language_code, stemmer, stop_words
+from ..text.term_sets import TermSets
+from ..text.terms import Kind, Terms, term, token_kind
+from ..text.token_cache import TokenCache
+from ..text.tokens import fold, keyword_token, tokenize
+
+MAX_TOKEN_LENGTH = 140
+MAX_NAMES = 300_000
+
+# Further terms for each text, of kind EXTRA, from a method that needs more than words.
+ExtraTerms = Callable[[Sequence[str]], TermSets]
+
+
+class Featurizer:
+    def __init__(self, campaign: Campaign, extra_terms: ExtraTerms | None = None) -> None:
+        self.names: dict[int, str] = {}  # What recent terms stand for. Never stored as a whole.
+        self._extra_terms = extra_terms
+        self._languages = [language_code(tag) for tag in campaign.languages]
+        self._named = named_stop_words(campaign)
+        self._keywords = named_tokens(campaign)
+        self._rules = Memo(self._rules_for)
+        self._forget()
+
+    def term_sets(
+        self,
+        texts: Sequence[str],
+        languages: Sequence[str] | None = None,
+        sources: Sequence[str] | None = None,
+    ) -> TermSets:
+        """`languages` are the posts' codes and `sources` the accounts reposted. Both allow ""."""
+        if len(self.names) > MAX_NAMES or self._cache.size > 20 * MAX_NAMES:
+            self._forget()
+        count, blank = len(texts), [""] * len(texts)
+        rules = np.fromiter(map(self._rules.__getitem__, languages or blank), np.intp, count)
+        parts = [self._cache.terms(texts, rules), self._reposted(texts, sources or blank)]
+        if self._extra_terms:
+            extra = self._extra_terms(texts)
+            parts.append((extra.rows(), extra.terms))
+        rows, terms = map(np.concatenate, zip(*parts, strict=True))
+        return TermSets.from_pairs(rows, terms, count)
+
+    def _forget(self) -> None:
+        """Endless new words must not fill the memory."""
+        self.names.clear()
+        self._cache = TokenCache(self._chunk_terms)
+        self._tokens = [Memo(partial(self._token_terms, language)) for language in RULED]
+        self._reposts = Memo(self._repost_term)
+
+    def _rules_for(self, language: str) -> int:
+        if self._languages and language not in self._languages:
+            language = self._languages[0]
+        return RULED.index(language if language in RULED else "")
+
+    def _chunk_terms(self, chunk: str, rules: int) -> list[int]:
+        known = self._tokens[rules]
+        return [
+            t for token in tokenize(chunk) if len(token) <= MAX_TOKEN_LENGTH for t in known[token]
+        ]
+
+    def _token_terms(self, language: str, token: str) -> tuple[int, ...]:
+        kind = token_kind(token)
+        if kind is not Kind.WORD:
+            return (self._term(kind, token, token),)
+        if token in stop_words(language):
+            return (term(kind, token),) if token in self._named else ()
+        stem = "not" if token.endswith("n't") else stemmer(language)(token)
+        written = self._term(kind, token, token) if token in self._keywords else term(kind, token)
+        return written, self._term(Kind.STEM, stem, token)
+
+    def _reposted(self, texts: Sequence[str], sources: Sequence[str]) -> tuple[np.ndarray, Terms]:
+        terms = {
+            row: self._reposts[source or text[4:40].partition(":")[0]]
+            for row, (text, source) in enumerate(zip(texts, sources, strict=True))
+            if source or text.startswith("RT @")
+        }
+        return np.fromiter(terms, np.intp), np.fromiter(terms.values(), np.uint32)
+
+    def _repost_term(self, handle: str) -> int:
+        token = "@" + fold(handle).removeprefix("@")
+        return self._term(Kind.REPOST, token, f"RT {token}")
+
+    def _term(self, kind: Kind, token: str, name: str) -> int:
+        value = term(kind, token)
+        # A stem is shown as the shortest word that has it.
+        known = self.names.get(value, name)
+        self.names[value] = name if (len(name), name) < (len(known), known) else known
+        return value
+
+
+def named_tokens(campaign: Campaign) -> set[str]:
+    """Every token that the campaign gives a meaning to."""
+    factions = campaign.factions.values()
+    keywords = [word for f in factions for word in (*f.seeds, *f.against, *f.mentions)]
+    return {token for keyword in keywords if (token := keyword_token(keyword))}
+
+
+def named_stop_words(campaign: Campaign) -> set[str]:
+    """The stop words that must be kept because the campaign names them."""
+    languages = [language_code(tag) for tag in campaign.languages] or RULED
+    return {
+        token
+        for token in named_tokens(campaign)
+        if any(token in stop_words(language) for language in languages)
+    }

@@ -1,0 +1,1 @@
+"""What is measured: verdicts, shares and their intervals."""

@@ -1,0 +1,1 @@
+"""Places an account in a region, from the location in its profile."""

@@ -1,0 +1,1 @@
+"""Building blocks that know nothing of posts: arrays, hash indexes, the codec and errors."""

@@ -1,0 +1,50 @@
+"""Small operations on arrays that numpy lacks, or does slowly."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indices = NDArray[np.intp]
+
+
+Floats = NDArray[np.floating]
+
+
+def distinct(values: np.ndarray) -> np.ndarray:
+    """Like `np.unique`, whose hash table is several times slower than a sort on integers."""
+    values = np.sort(values)
+    return values[_begins_run(values)]
+
+
+def run_starts(values: np.ndarray) -> Indices:
+    """Where each run of equal values begins."""
+    return np.flatnonzero(_begins_run(values))
+
+
+def run_heads(values: np.ndarray) -> Indices:
+    """For each value, where its run begins."""
+    starts = run_starts(values)
+    return np.repeat(starts, np.diff(starts, append=len(values)))
+
+
+def places_in_runs(values: np.ndarray) -> Indices:
+    return np.arange(len(values)) - run_heads(values)
+
+
+def ranges(starts: np.ndarray, sizes: np.ndarray) -> Indices:
+    """The numbers from each start on, as many as its size, one range after another."""
+    return np.repeat(starts + sizes - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
+
+
+def grown(array: np.ndarray, size: int) -> np.ndarray:
+    """The array with room for `size` rows."""
+    if size <= len(array):
+        return array
+    larger = np.zeros((size + size // 4, *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+def _begins_run(values: np.ndarray) -> NDArray[np.bool_]:
+    first = np.ones(len(values), bool)
+    first[1:] = values[1:] != values[:-1]
+    return first

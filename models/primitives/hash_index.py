@@ -1,0 +1,76 @@
+"""Numbers 64-bit hashes in bulk, in about 25 bytes each where a dictionary takes 100."""
+
+import secrets
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Indices, grown
+
+ABSENT = -1
+Keys = NDArray[np.uint64]
+
+
+class HashIndex:
+    """A hash table with linear probing. No key may be zero, which marks a free slot."""
+
+    def __init__(self) -> None:
+        self.size = 0  # One more than the highest slot given out.
+        self.keys = np.zeros(1, np.uint64)  # By slot.
+        self._free: list[int] = []
+        self._multiplier = np.uint64(secrets.randbits(64) | 1)  # So no input can force collisions.
+        self._rebuild(0)
+
+    def find(self, keys: Keys) -> Indices:
+        places = self._homes(keys)
+        slots = self._table.take(places).astype(np.intp)
+        waiting = np.flatnonzero((slots != ABSENT) & (self.keys.take(slots) != keys))
+        places = places[waiting]
+        while len(waiting):
+            places += 1
+            slots[waiting] = found = self._table.take(places, mode="wrap")
+            other = (found != ABSENT) & (self.keys.take(found) != keys[waiting])
+            waiting, places = waiting[other], places[other]
+        return slots
+
+    def assign(self, keys: Keys) -> Indices:
+        """Like `find`, but absent keys get a slot: a freed one, or else the next in turn."""
+        slots = self.find(keys)
+        absent = np.flatnonzero(slots == ABSENT)
+        if not len(absent):
+            return slots
+        new, inverse = np.unique(keys[absent], return_inverse=True)
+        if 5 * (self._used + len(new)) > 2 * len(self._table):
+            self._rebuild(len(new))
+        reused = [self._free.pop() for _ in range(min(len(new), len(self._free)))]
+        unused = np.arange(self.size, self.size + len(new) - len(reused))
+        given = np.concatenate([np.array(reused, np.intp), unused])
+        self.size += len(unused)
+        self.keys = grown(self.keys, self.size)
+        self.keys[given], slots[absent] = new, given[inverse]
+        self._enter(given)
+        return slots
+
+    def free(self, slots: Indices) -> None:
+        """Their places in the table stay taken until it is rebuilt, so probes still pass them."""
+        self.keys[slots] = 0
+        self._free += slots.tolist()
+
+    def _homes(self, keys: Keys) -> Indices:
+        shift = np.uint64(65 - len(self._table).bit_length())
+        return (keys * self._multiplier >> shift).view(np.intp)
+
+    def _enter(self, slots: Indices) -> None:
+        self._used += len(slots)
+        places = self._homes(self.keys[slots])
+        while len(slots):
+            empty = self._table[places] == ABSENT
+            self._table[places[empty]] = slots[empty]
+            beaten = self._table[places] != slots
+            slots, places = slots[beaten], (places[beaten] + 1) % len(self._table)
+
+    def _rebuild(self, coming: int) -> None:
+        live = np.flatnonzero(self.keys)
+        self._table = np.full(2 ** (3 * (len(live) + coming) + 1000).bit_length(), ABSENT, np.int32)
+        self._used = 0
+        self._enter(live)

@@ -1,0 +1,1 @@
+"""The first stage: decodes records into events, gives them pseudonyms, and packs them."""

@@ -1,0 +1,34 @@
+"""Keyed hashes, which stand in for every account and post id once it has left intake."""
+
+from collections.abc import Iterable
+from hashlib import blake2s
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...models.text.tokens import fold
+
+
+class Pseudonyms:
+    def __init__(self, key: str) -> None:
+        self._secret = blake2s(key.encode(errors="surrogateescape")).digest()[:16]
+
+    @property
+    def fingerprint(self) -> str:
+        """Tells keys apart, and may be published."""
+        return f"{self._hash(b'k', [''])[0]:016x}"
+
+    def accounts(self, authors: Iterable[str]) -> NDArray[np.uint64]:
+        return self._hash(b"a", authors)
+
+    def posts(self, ids: Iterable[str], accounts: NDArray[np.uint64]) -> NDArray[np.uint64]:
+        return self._hash(b"p", ids) ^ accounts
+
+    def handles(self, names: Iterable[str]) -> NDArray[np.uint32]:
+        return self._hash(b"h", [fold(name).removeprefix("@") for name in names]).astype(np.uint32)
+
+    def _hash(self, purpose: bytes, texts: Iterable[str]) -> NDArray[np.uint64]:
+        # BLAKE2 has no length extension, so a secret prefix is a MAC, at half HMAC's cost.
+        prefix = self._secret + purpose
+        digests = b"".join([blake2s(prefix + text.encode()).digest() for text in texts])
+        return np.frombuffer(digests, "<u8")[::4]

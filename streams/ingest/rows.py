@@ -1,0 +1,66 @@
+"""What is known of a post apart from its terms, and which of two copies counts."""
+
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...models.primitives.arrays import Indices, run_starts
+
+
+class RowKind(IntEnum):
+    """A higher kind beats a lower one."""
+
+    STUB = 0  # A copy that lost: only its count and arrival remain. An empty slot reads as one.
+    POST = 1
+    DELETE = 2
+    CLOSE = 3
+
+
+ACCOUNT_HASH, POST_HASH = "rank", "draw"  # The names that stored rows carry.
+ROW = np.dtype(
+    [
+        ("key", "<u8"),  # The post's pseudonym.
+        ("account", "<u8"),  # Its author's.
+        ("version", "<i8"),
+        ("time", "<f8"),  # As the post states it. Infinite if it states none.
+        ("arrived", "<f8"),
+        ("digest", "<u4"),  # Of the text.
+        ("handle", "<u4"),  # The pseudonym of the author's screen name, for @seeds.
+        ("copies", "<u4"),
+        # Short hashes of the author and of the id. They take no key, so that samples and caps
+        # choose alike everywhere.
+        (ACCOUNT_HASH, "<u2"),
+        (POST_HASH, "<u2"),
+        ("region", "<i2"),
+        ("kind", "u1"),
+    ]
+)
+CONTENT = ("kind", "version", "time", "digest", "region")
+
+
+def best_of_each(rows: np.ndarray) -> tuple[Indices, np.ndarray]:
+    """Return the winner of each key, by position and with its copies merged in, in key order.
+
+    Of equals the first wins. Nothing else depends on the order of `rows`.
+    """
+    order = np.argsort(rows["key"])
+    starts = run_starts(rows["key"][order])
+    if len(starts) == len(rows):
+        return order, rows.take(order)
+    precedence = (~rows["kind"], ~rows["version"], rows["time"], rows["digest"], rows["region"])
+    order = np.lexsort((*reversed(precedence), rows["key"]))
+    best = rows.take(order[starts])
+    best["copies"] = np.add.reduceat(rows["copies"][order], starts)
+    best["arrived"] = np.minimum.reduceat(rows["arrived"][order], starts)
+    return order[starts], best
+
+
+def effective_times(rows: np.ndarray) -> NDArray[np.float64]:
+    """A date that is missing or in the future becomes the time of arrival."""
+    return np.minimum(rows["time"], rows["arrived"])
+
+
+def join_rows(parts: list[np.ndarray]) -> np.ndarray:
+    # Concatenating records field by field is ten times slower than joining their bytes.
+    return np.frombuffer(bytearray().join(part.tobytes() for part in parts), ROW)

@@ -1,0 +1,133 @@
+"""How every Kafka client here reaches the cluster, TLS and SASL included."""
+
+import logging
+import os
+import re
+import ssl
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+from kafka.errors import KafkaError
+from kafka.structs import TopicPartition
+
+from ...models.primitives.errors import FactionwatchError, InputError
+
+CONNECT_SECONDS = 8
+_PREFIX = "FACTIONWATCH_KAFKA_"
+_PROTOCOLS = ("PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL")
+_MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
+
+
+@dataclass(frozen=True)
+class Cluster:
+    servers: list[str]
+    # kafka-python and aiokafka give these settings the same names.
+    security: dict[str, Any] = field(repr=False)
+
+    @classmethod
+    def at(cls, address: str) -> Self:
+        """`address` is HOST:PORT, or several with commas. The rest comes from the environment."""
+        servers = [server.strip() for server in address.split(",")]
+        for server in servers:
+            match = re.fullmatch(r"(?:[\w.-]+|\[[0-9a-fA-F:]+\]):(\d+)", server)
+            if not match or int(match[1]) > 65535:
+                raise InputError(f"--broker: {server!r} is not HOST:PORT, such as localhost:9092.")
+        # Failures reach the user as exceptions. The client would also log each attempt.
+        logging.getLogger("kafka").setLevel(logging.CRITICAL)
+        return cls(servers, _security())
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"bootstrap_servers": self.servers, **self.security}
+
+    def admin(self) -> Any:  # The published type stubs describe an older client.
+        return self._connect(KafkaAdminClient)
+
+    def producer(self, **options: Any) -> KafkaProducer:
+        return self._connect(KafkaProducer, **options)
+
+    def consumer(self, **options: Any) -> KafkaConsumer:
+        return self._connect(KafkaConsumer, allow_auto_create_topics=False, **options)
+
+    @contextmanager
+    def reading(self, topic: str) -> Iterator["TopicReader"]:
+        """Read a topic of one partition, outside any group."""
+        with self.explained(), closing(self.consumer(auto_offset_reset="earliest")) as consumer:
+            yield TopicReader(consumer, TopicPartition(topic, 0))
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turn a client's failure into one line."""
+        try:
+            yield
+        except KafkaError as error:
+            raise FactionwatchError(
+                f"Cannot use Kafka at {','.join(self.servers)} ({error}). Check --broker and the "
+                f"{_PREFIX}* variables, or start one with `factionwatch broker`."
+            ) from None
+
+    def _connect(self, client: type, **options: Any) -> Any:
+        with self.explained():
+            return client(**self.settings, bootstrap_timeout_ms=CONNECT_SECONDS * 1000, **options)
+
+
+class TopicReader:
+    def __init__(self, consumer: Any, place: TopicPartition) -> None:
+        self._consumer, self._place = consumer, place
+        self._end = 0
+        if place.topic in consumer.topics():
+            consumer.assign([place])
+            self._end = consumer.end_offsets([place])[place]
+
+    def stored(self) -> Iterator[bytes]:
+        """The values that the topic held when reading began."""
+        while self._end and self._consumer.position(self._place) < self._end:
+            yield from (record.value or b"" for record in self.poll())
+
+    def skip_to_newest(self) -> None:
+        self._consumer.seek(self._place, max(self._end - 1, 0))
+
+    def poll(self) -> list[Any]:
+        """Wait up to a second for records."""
+        return self._consumer.poll(1000).get(self._place, [])
+
+
+def _setting(name: str, default: str | None = None) -> str | None:
+    return os.environ.get(_PREFIX + name) or default
+
+
+def _choice(name: str, choices: tuple[str, ...], default: str) -> str:
+    value = (_setting(name) or default).upper()
+    if value not in choices:
+        raise InputError(f"{_PREFIX}{name} is {value!r}. Use one of {', '.join(choices)}.")
+    return value
+
+
+def _security() -> dict[str, Any]:
+    # A password travels in the clear only if the protocol is named to say so.
+    certificates = _setting("CA_FILE") or _setting("CERT_FILE")
+    implied = "SASL_SSL" if _setting("USERNAME") else "SSL" if certificates else "PLAINTEXT"
+    protocol = _choice("PROTOCOL", _PROTOCOLS, implied)
+    security: dict[str, Any] = {"security_protocol": protocol}
+    if protocol.endswith("SSL"):
+        try:
+            context = ssl.create_default_context(cafile=_setting("CA_FILE"))
+            if certificate := _setting("CERT_FILE"):
+                context.load_cert_chain(certificate, _setting("KEY_FILE"))
+        except OSError as error:
+            raise InputError(
+                f"Cannot load {_PREFIX}CA_FILE, CERT_FILE or KEY_FILE ({error}). Name PEM files."
+            ) from None
+        security["ssl_context"] = context
+    if protocol.startswith("SASL"):
+        if not (_setting("USERNAME") and _setting("PASSWORD")):
+            raise InputError(f"{protocol} needs {_PREFIX}USERNAME and {_PREFIX}PASSWORD.")
+        security |= {
+            "sasl_mechanism": _choice("MECHANISM", _MECHANISMS, "PLAIN"),
+            "sasl_plain_username": _setting("USERNAME"),
+            "sasl_plain_password": _setting("PASSWORD"),
+        }
+    return security

@@ -1,0 +1,1 @@
+"""The last stage: gathers the partitions' sums into the summary, series, exports and metrics."""

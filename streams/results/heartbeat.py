@@ -1,0 +1,16 @@
+"""One worker's regular message to all the others."""
+
+from msgspec import Struct, field
+
+from ..state.report import PartitionReport
+
+
+class Heartbeat(Struct, tag="Pulse"):
+    """One worker's figures, sent whenever they change and at least every two seconds."""
+
+    worker: str
+    fingerprint: int = field(name="campaign")
+    time: float
+    reports: list[PartitionReport]
+    lag: int = 0
+    error: str | None = None

@@ -1,0 +1,91 @@
+"""Turns the partitions' aggregates into shares over time and by region."""
+
+import math
+
+import numpy as np
+
+from ...models.campaign.schema import Campaign
+from ...models.methods.base import Model
+from ...models.primitives.arrays import Floats
+from ..state.aggregates import Aggregates, grid
+from .summary import Group, Move, Point, Series, Share, iso_time
+
+# In accounts. The shares of fewer would say too much about each.
+SMALLEST_REGION = 20
+SMALLEST_POINT = 5
+
+
+def shares_of(campaign: Campaign, model: Model, ballots: Floats) -> list[dict[str, Share]]:
+    """One table of shares for each row of summed ballots."""
+    estimate = model.estimate(ballots)
+    bounds = np.stack([estimate.share, estimate.low, estimate.high], axis=2).tolist()
+    return [
+        {
+            name: Share(None, None, None) if math.isnan(values[0]) else Share(*values)
+            for name, values in zip(campaign.factions, row, strict=True)
+        }
+        for row in bounds
+    ]
+
+
+def series_of(
+    campaign: Campaign, model: Model, parts: list[Aggregates], only_last: bool = False
+) -> Series:
+    points = []
+    if longest := max((len(part.cumulative) for part in parts), default=0):
+        length = 1 if only_last else longest
+        times = grid(campaign, parts[0].request.end)[-length:].tolist()
+        everyone = sum(part.cumulative[-1:, 0].sum() for part in parts)
+        # With only a handful of accounts in all, the headline tells as much as any point.
+        smallest = SMALLEST_POINT if everyone >= SMALLEST_REGION else 0
+        cumulative, window = (
+            _groups(campaign, model, _sum_tails(sums, length), smallest)
+            for sums in ([p.cumulative for p in parts], [p.window for p in parts])
+        )
+        points = list(map(Point, map(iso_time, times), cumulative, window))
+    return Series(window_hours=campaign.window_hours, points=points)
+
+
+def regions_of(campaign: Campaign, model: Model, parts: list[Aggregates]) -> dict[str, Group]:
+    if not parts or not campaign.regions:
+        return {}
+    sums = np.sum([part.regions[0, :-1] for part in parts], axis=0)
+    return dict(zip(campaign.regions, _groups(campaign, model, sums, SMALLEST_REGION), strict=True))
+
+
+def moves_of(campaign: Campaign, model: Model, parts: list[Aggregates]) -> list[Move]:
+    """For all accounts, then for each region that has enough in both windows."""
+    if not parts:
+        return []
+    _, *sums = np.sum([np.roll(part.regions, 1, axis=1) for part in parts], axis=0)
+    now, then = (_groups(campaign, model, period, SMALLEST_REGION) for period in sums)
+    moves = []
+    for region, before, after in zip([None, *campaign.regions], then, now, strict=True):
+        gains = {
+            name: new.share - old
+            for name, new in after.factions.items()
+            if new.share is not None and (old := before.factions[name].share) is not None
+        }
+        if gains:
+            faction = max(gains, key=gains.__getitem__)
+            old, new = before.factions[faction], after.factions[faction]
+            moves.append(Move(region, faction, old, new, (new.low or 0) > (old.high or 0)))
+    return moves
+
+
+def _groups(campaign: Campaign, model: Model, sums: Floats, smallest: int) -> list[Group]:
+    withheld = Group(None, {name: Share(None, None, None) for name in campaign.factions})
+    counts = np.rint(sums[:, 0]).astype(int).tolist()
+    return [
+        withheld if 0 < accounts < smallest else Group(accounts, shares)
+        for accounts, shares in zip(counts, shares_of(campaign, model, sums[:, 1:]), strict=True)
+    ]
+
+
+def _sum_tails(parts: list[Floats], length: int) -> Floats:
+    """Each partition's series starts at its own first post, and all end together."""
+    total = np.zeros((length, parts[0].shape[1]))
+    for part in parts:
+        tail = part[-length:]
+        total[length - len(tail) :] += tail
+    return total

@@ -1,0 +1,150 @@
+"""Which posts a partition holds. The answer is the same in whatever order rows are merged."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...models.primitives.arrays import Indices, distinct, grown, places_in_runs
+from ...models.primitives.hash_index import ABSENT, HashIndex
+from ..ingest.rows import (
+    CONTENT,
+    POST_HASH,
+    ROW,
+    RowKind,
+    best_of_each,
+    effective_times,
+    join_rows,
+)
+
+ACCOUNT_CAP = 10_000  # Posts and deletes together.
+CLOCK_TOLERANCE = 3600  # A post dated this long after its arrival is taken as misdated.
+
+
+@dataclass(frozen=True)
+class Merged:
+    won: Indices  # The rows given that are now held.
+    slots: Indices  # Where each of those is.
+    vacated: Indices  # Slots whose earlier post is gone. One may hold a new post already.
+
+
+class PostIndex:
+    def __init__(self) -> None:
+        self.rows = np.zeros(0, ROW)  # By slot.
+        self.account_slots = np.zeros(0, np.int32)  # By slot: the slot of the row's account.
+        self.posts, self.accounts = HashIndex(), HashIndex()
+        self.counted = self.duplicate = self.dated = 0
+        self.digest = 0  # Of the posts held, whatever their order.
+        self._sizes = np.zeros(0, np.int32)
+        self._closed = np.zeros(0, bool)
+        self._latest: float | None = -np.inf
+        self._oldest = np.inf
+
+    def merge(self, rows: np.ndarray) -> Merged:
+        held = self.posts.find(rows["key"])
+        held = distinct(held[held != ABSENT])
+        before = self.rows.take(held)
+        winners, best = best_of_each(join_rows([before, rows]))
+        slots = self.posts.assign(best["key"])
+        self.rows = grown(self.rows, self.posts.size)
+        self.account_slots = grown(self.account_slots, self.posts.size)
+        fresh = ~np.isin(slots, held)
+        self.account_slots[slots[fresh]] = self._admit(best["account"][fresh])
+        self._count(before, -1)
+        self._count(best, +1)
+        self.rows.put(slots, best)
+        self._closed[self.account_slots[slots[best["kind"] == RowKind.CLOSE]]] = True
+        evicted = self._over_the_limit(slots)
+        self._remove(evicted)
+        incoming = winners >= len(held)
+        won = incoming & ~np.isin(slots, evicted)
+        vacated = distinct(np.concatenate([slots[incoming & ~fresh], evicted]))
+        return Merged(winners[won] - len(held), slots[won], vacated)
+
+    def expire(self, cutoff: float) -> tuple[Indices, NDArray[np.uint64]]:
+        """Remove what arrived before the cutoff, and return its slots and keys. Closes stay."""
+        if cutoff <= self._oldest:
+            return np.empty(0, np.intp), np.empty(0, np.uint64)
+        rows = self.rows[: self.posts.size]
+        mortal = (rows["key"] != 0) & (rows["kind"] != RowKind.CLOSE)
+        old = rows["arrived"] < cutoff
+        self._oldest = rows["arrived"][mortal & ~old].min(initial=np.inf)
+        slots = np.flatnonzero(mortal & old)
+        keys = rows["key"][slots]
+        self._remove(slots)
+        return slots, keys
+
+    def current(self, rows: np.ndarray) -> tuple[Indices, Indices]:
+        """The positions and slots of those rows that are the very copy held."""
+        slots = self.posts.find(rows["key"])
+        found = np.flatnonzero((slots != ABSENT) & (rows["kind"] != RowKind.STUB))
+        held = self.rows.take(slots[found])
+        same = found[np.logical_and.reduce([held[name] == rows[name][found] for name in CONTENT])]
+        return same, slots[same]
+
+    def post_slots(self) -> Indices:
+        return np.flatnonzero(self.rows["kind"][: self.posts.size] == RowKind.POST)
+
+    @property
+    def latest(self) -> float:
+        """The time of the newest post whose own date is believable."""
+        if self._latest is None:
+            times = _believable_times(self.rows[: self.posts.size])
+            self._latest = float(times.max(initial=-np.inf))
+        return self._latest
+
+    def _admit(self, accounts: NDArray[np.uint64]) -> Indices:
+        account_slots = self.accounts.assign(accounts)
+        self._sizes = grown(self._sizes, self.accounts.size)
+        self._closed = grown(self._closed, self.accounts.size)
+        np.add.at(self._sizes, account_slots, np.int32(1))
+        return account_slots
+
+    def _over_the_limit(self, touched: Indices) -> Indices:
+        """A closed account keeps its close alone. Any other keeps its lowest draws."""
+        account_slots = self.account_slots[touched]
+        over = np.zeros(self.accounts.size, bool)
+        over[account_slots[self._sizes[account_slots] > self._limits(account_slots)]] = True
+        if not over[account_slots].any():
+            return np.empty(0, np.intp)
+        slots = np.flatnonzero(over[self.account_slots[: self.posts.size]])
+        slots = slots[self.rows["key"][slots] != 0]
+        rows, account_slots = self.rows.take(slots), self.account_slots[slots]
+        order = np.lexsort(
+            (rows["key"], rows[POST_HASH], rows["kind"] != RowKind.CLOSE, account_slots)
+        )
+        return slots[order][
+            places_in_runs(account_slots[order]) >= self._limits(account_slots[order])
+        ]
+
+    def _limits(self, account_slots: np.ndarray) -> np.ndarray:
+        return np.where(self._closed[account_slots], 1, ACCOUNT_CAP)
+
+    def _remove(self, slots: Indices) -> None:
+        if not len(slots):
+            return
+        rows, account_slots = self.rows.take(slots), self.account_slots[slots]
+        self._count(rows, -1)
+        self.posts.free(slots)
+        self.rows[slots] = 0
+        np.subtract.at(self._sizes, account_slots, 1)
+        self.accounts.free(distinct(account_slots[self._sizes[account_slots] == 0]))
+
+    def _count(self, rows: np.ndarray, sign: int) -> None:
+        if not len(rows):
+            return
+        posts, times = rows["kind"] == RowKind.POST, _believable_times(rows)
+        self.counted += sign * int(posts.sum())
+        self.duplicate += sign * int((np.maximum(rows["copies"][posts], 1) - 1).sum())
+        self.dated += sign * len(times)
+        content = rows["key"] * (2 * rows["digest"].astype(np.uint64) + 1)
+        content ^= rows["time"].view(np.uint64)
+        self.digest = (self.digest + sign * int(content[posts].sum())) % 2**64
+        self._oldest = min(self._oldest, rows["arrived"].min())
+        if self._latest is not None and (newest := times.max(initial=-np.inf)) >= self._latest:
+            self._latest = newest if sign > 0 else None
+
+
+def _believable_times(rows: np.ndarray) -> NDArray[np.float64]:
+    believable = rows["time"] <= rows["arrived"] + CLOCK_TOLERANCE
+    return effective_times(rows)[believable & (rows["kind"] == RowKind.POST)]

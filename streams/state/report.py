@@ -1,0 +1,20 @@
+"""The sums that one partition reports to the cluster."""
+
+import numpy as np
+from msgspec import Struct
+
+from .progress import Progress
+
+
+class PartitionReport(Struct):
+    partition: int
+    packs: int  # How many it has merged.
+    progress: Progress
+    counted: int
+    duplicate: int
+    expired: int
+    digest: int
+    dated: int
+    latest: float
+    census: np.ndarray  # See `sampling.Census`.
+    totals: dict[int, np.ndarray]  # By model version id. See `scoring.Totals`.

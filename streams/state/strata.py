@@ -1,0 +1,51 @@
+"""Sorts a partition's accounts into the strata from which the training sample is drawn."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...models.primitives.arrays import Floats, Indices, places_in_runs
+from ...models.primitives.hash_index import HashIndex
+from ..ingest.rows import ACCOUNT_HASH, POST_HASH
+from ..training.sampling import POSTS_PER_ACCOUNT, SAMPLE_POSTS
+from .post_index import PostIndex
+from .tallies import Tallies
+
+
+class Strata:
+    """Tallies each account's posts by the faction whose seeds they carry."""
+
+    def __init__(self, post_index: PostIndex, factions: int) -> None:
+        self._post_index = post_index
+        self._columns = np.arange(factions + 1)
+        self.tallies = Tallies(post_index, factions + 1, self._summarise)
+
+    def note(self, slots: Indices, seed_labels: Indices) -> None:
+        self.tallies.set(slots, np.eye(len(self._columns))[seed_labels])
+
+    def of(self, slots: Indices) -> Indices:
+        return _strata(self.tallies.of_accounts(self._post_index.account_slots[slots]))
+
+    def draw(self, thresholds: Sequence[int]) -> HashIndex:
+        """The keys of the posts in the sample."""
+        post_index, slots = self._post_index, self._post_index.post_slots()
+        strata = _strata(self.tallies.of_accounts(np.arange(post_index.accounts.size)))
+        limits = np.array(thresholds)[strata[post_index.account_slots[slots]]]
+        slots = slots[post_index.rows[ACCOUNT_HASH][slots] < limits]
+        rows = post_index.rows.take(slots)
+        order = np.lexsort((rows["digest"], rows[POST_HASH], rows["account"], rows[ACCOUNT_HASH]))
+        slots = slots[order][places_in_runs(rows["account"][order]) < POSTS_PER_ACCOUNT]
+        drawn = HashIndex()
+        # Ids can be chosen to have low ranks, so the thresholds alone are no bound.
+        drawn.assign(post_index.rows["key"][slots[: 2 * SAMPLE_POSTS]])
+        return drawn
+
+    def _summarise(self, tallies: Floats) -> Floats:
+        posts = tallies.sum(axis=1, keepdims=True)
+        member = (_strata(tallies)[:, None] == self._columns) & (posts > 0)
+        return np.hstack([member, member * np.minimum(posts, POSTS_PER_ACCOUNT)])
+
+
+def _strata(tallies: Floats) -> Indices:
+    seeded = tallies[:, :-1]
+    return np.where(seeded.any(axis=1), seeded.argmax(axis=1), seeded.shape[1])

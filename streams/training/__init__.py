@@ -1,0 +1,1 @@
+"""The retraining stage: draws a sample of accounts, and makes a model version from it."""

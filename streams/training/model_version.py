@@ -1,0 +1,90 @@
+"""The trainer's stage: from a sample to a versioned model."""
+
+import secrets
+import time
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Struct, field
+from xxhash import xxh3_64_intdigest
+
+from ...models.campaign.schema import Campaign
+from ...models.discovery import discover
+from ...models.methods import method_of
+from ...models.methods.base import Model
+from ...models.methods.diagnostics import Diagnostics
+from ...models.primitives import codec
+from .sampling import SamplePart, SampleRequest, assemble
+
+MAX_SEED_CHANGES = 100
+
+
+class ModelVersion(Struct, kw_only=True):
+    """A model as workers exchange it."""
+
+    id: int  # Two trainers can overlap for a moment, so a version number is not unique.
+    number: int = field(name="version", default=0)
+    fingerprint: int = field(name="campaign")  # See `campaign_fingerprint`.
+    seeds: int
+    seeds_changed: list[float] = []
+    digest: int = 0  # Of the posts that it was trained on: at first, none.
+    trained: float | None = None
+    learned: bytes | None = None
+    diagnostics: Diagnostics = field(name="findings", default_factory=Diagnostics)
+    names: dict[int, str] = {}  # Kept here because a restarted worker has seen no text.
+
+    def model(self, campaign: Campaign) -> Model:
+        method = method_of(campaign)
+        learned = None if self.learned is None else codec.decode(self.learned, method.Learned)
+        return method.build(campaign, learned)
+
+
+def untrained(campaign: Campaign) -> ModelVersion:
+    fingerprint = campaign_fingerprint(campaign)
+    return ModelVersion(id=fingerprint, fingerprint=fingerprint, seeds=_seeds_fingerprint(campaign))
+
+
+def train(
+    campaign: Campaign,
+    request: SampleRequest,
+    parts: Sequence[SamplePart],
+    names: dict[int, str],
+    previous: ModelVersion,
+) -> ModelVersion:
+    """`previous` may be another campaign's. It lends its version and names, never its weights."""
+    sample = assemble(parts, request.thresholds, _shortest(previous.names, names))
+    method = method_of(campaign)
+    learned, diagnostics = method.train(campaign, sample)
+    now, seeds = time.time(), _seeds_fingerprint(campaign)
+    changes = previous.seeds_changed + [now] * (seeds != previous.seeds)
+    return ModelVersion(
+        id=secrets.randbits(63),
+        number=previous.number + 1,
+        fingerprint=campaign_fingerprint(campaign),
+        seeds=seeds,
+        seeds_changed=changes[-MAX_SEED_CHANGES:],
+        digest=request.digest,
+        trained=now,
+        learned=codec.encode(learned),
+        diagnostics=discover(campaign, sample, method.build(campaign, learned), diagnostics),
+        names=sample.names,
+    )
+
+
+def campaign_fingerprint(campaign: Campaign) -> int:
+    """Equal for campaigns whose models and sums can be mixed."""
+    factions = [(name, f.seeds, f.against, f.mentions) for name, f in campaign.factions.items()]
+    settings = campaign.method, campaign.iom_nn, campaign.ignore, campaign.window_hours
+    return _fingerprint([factions, settings, campaign.model is None])
+
+
+def _seeds_fingerprint(campaign: Campaign) -> int:
+    return _fingerprint(sorted((name, sorted(f.seeds)) for name, f in campaign.factions.items()))
+
+
+def _fingerprint(value: object) -> int:
+    return xxh3_64_intdigest(msgspec.json.encode(value)) >> 1
+
+
+def _shortest(old: dict[int, str], new: dict[int, str]) -> dict[int, str]:
+    return new | {term: min(name, new.get(term, name), key=len) for term, name in old.items()}

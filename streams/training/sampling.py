@@ -1,0 +1,106 @@
+"""Draws the training sample by hash, so that it is the same live and in a replay.
+
+Accounts fall in strata: one for each faction whose seeds they mostly use, and one for the rest.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from msgspec import Struct, field
+
+from ...models.methods.sample import Sample
+from ...models.primitives.arrays import Floats, Indices, distinct, run_starts
+from ...models.text.term_sets import TermSets
+from ..ingest.rows import ACCOUNT_HASH, POST_HASH, join_rows
+
+SAMPLE_POSTS = 150_000
+POSTS_PER_ACCOUNT = 300
+ACCOUNT_HASHES = 2**16
+PART_BYTES = 2**19
+READABLE_ACCOUNTS = 10  # A term that fewer accounts use is never named.
+
+Piece = tuple[np.ndarray, TermSets, Indices]  # Rows, with their terms and strata.
+
+
+class SampleRequest(Struct, tag=True, frozen=True):
+    id: int
+    fingerprint: int = field(name="campaign")
+    digest: int
+    thresholds: tuple[int, ...]  # For each stratum: accounts ranked below it are taken.
+
+
+class SamplePart(Struct):
+    request: int
+    partition: int
+    count: int  # How many parts the partition sends.
+    number: int
+    rows: np.ndarray
+    term_sets: TermSets = field(name="bags")
+    strata: np.ndarray
+
+
+class Census(NamedTuple):
+    """By stratum, the unseeded last."""
+
+    accounts: Floats
+    posts: Floats  # Those that a sample could take.
+
+    @classmethod
+    def split(cls, total: Floats) -> Self:
+        return cls(*np.split(total, 2))
+
+    def thresholds(self) -> tuple[int, ...]:
+        """Half the sample is seeded, split evenly. What a stratum cannot use goes to the others."""
+        claims = np.append(np.ones(len(self.posts) - 1), len(self.posts) - 1)
+        rates, budget, unserved = np.ones(len(claims)), float(SAMPLE_POSTS), claims.sum()
+        for stratum in np.argsort(self.posts / claims):
+            taken = min(self.posts[stratum], budget * claims[stratum] / unserved)
+            rates[stratum] = taken / self.posts[stratum] if taken else 1
+            budget, unserved = budget - taken, unserved - claims[stratum]
+        return tuple(np.ceil(rates * ACCOUNT_HASHES).astype(int).tolist())
+
+
+def in_parts(request: SampleRequest, partition: int, found: list[Piece]) -> list[SamplePart]:
+    """Join what each batch of the ledger gave into a few Kafka records."""
+    sizes = np.cumsum([rows.nbytes + term_sets.terms.nbytes for rows, term_sets, _ in found])
+    groups = np.split(np.arange(len(found)), run_starts(sizes // PART_BYTES)[1:])
+    return [
+        SamplePart(
+            *(request.id, partition, len(groups), number),
+            join_rows([found[index][0] for index in group]),
+            TermSets.join([found[index][1] for index in group]),
+            np.concatenate([np.empty(0, np.intp), *(found[index][2] for index in group)]),
+        )
+        for number, group in enumerate(groups)
+    ]
+
+
+def assemble(
+    parts: Sequence[SamplePart], thresholds: Sequence[int], names: dict[int, str]
+) -> Sample:
+    """Join the partitions' parts in an order that owes nothing to the pseudonym key."""
+    rows = join_rows([part.rows for part in parts])
+    strata = np.concatenate([part.strata for part in parts])
+    keys, account = np.unique(rows["account"], return_inverse=True)
+    content = np.zeros(len(keys), np.uint64)
+    np.add.at(content, account, rows["digest"].astype(np.uint64) << np.uint64(16) | rows[POST_HASH])
+    order = np.lexsort(
+        (rows["digest"], rows[POST_HASH], account, content[account], rows[ACCOUNT_HASH])
+    )
+    starts = run_starts(account[order])
+    account = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(order)))
+    term_sets = TermSets.join([part.term_sets for part in parts]).take(order)
+    firsts = order[starts]
+    weight = ACCOUNT_HASHES / np.array(thresholds)[strata[firsts]]
+    return Sample(
+        term_sets, account, rows[ACCOUNT_HASH][firsts], weight, _readable(term_sets, account, names)
+    )
+
+
+def _readable(term_sets: TermSets, account: Indices, names: dict[int, str]) -> dict[int, str]:
+    by_account = TermSets.from_pairs(account[term_sets.rows()], term_sets.terms, 0)
+    terms = np.sort(by_account.terms)
+    step = READABLE_ACCOUNTS - 1
+    common = distinct(terms[step:][terms[step:] == terms[:-step]])
+    return {term: names[term] for term in common.tolist() if term in names}

@@ -1,0 +1,83 @@
+"""The reports and models topics, which every worker reads in full."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+
+from aiokafka import AIOKafkaConsumer, TopicPartition
+
+from ...models.primitives import codec
+from ..kafka.cluster import Cluster
+from ..kafka.messages import Message
+from ..kafka.model_topic import ModelReader, chunked
+from ..kafka.topics import Topics
+from ..results.cluster_view import ClusterView
+from ..results.heartbeat import Heartbeat
+from ..state.aggregates import Aggregates, AggregatesRequest
+from ..training.model_version import ModelVersion
+from ..training.sampling import SampleRequest
+from .producer import Producer
+
+log = logging.getLogger(__name__)
+
+
+class ControlChannel:
+    def __init__(
+        self, cluster: Cluster, topics: Topics, producer: Producer, view: ClusterView
+    ) -> None:
+        self.consumer = AIOKafkaConsumer(**cluster.settings, auto_offset_reset="earliest")
+        self.latest_version = view.newest.version  # Perhaps of the campaign before a change.
+        # Each is a new object whenever it is asked, though it may equal the one before.
+        self.sample_request: SampleRequest | None = None
+        self.aggregates_request: AggregatesRequest | None = None
+        self.news = asyncio.Event()
+        self._topics = topics
+        self._producer = producer
+        self._view = view
+        self._versions = ModelReader()
+
+    async def catch_up(self) -> None:
+        """Find the newest model. Old reports are of no use."""
+        models, reports = (
+            TopicPartition(t, 0) for t in (self._topics.models, self._topics.reports)
+        )
+        self.consumer.assign([models, reports])
+        ends = await self.consumer.end_offsets([models, reports])
+        self.consumer.seek(reports, ends[reports])
+        while await self.consumer.position(models) < ends[models]:
+            for record in (await self.consumer.getmany(models, timeout_ms=100)).get(models, []):
+                with suppress(codec.DamagedDataError):
+                    version = self._versions.add(record.value or b"")
+                    self.latest_version = version or self.latest_version
+        self._view.add_version(self.latest_version)
+
+    async def run(self) -> None:
+        async for record in self.consumer:
+            try:
+                if record.topic == self._topics.reports:
+                    self._receive(codec.decode(record.value or b"", Message))  # pyright: ignore
+                elif version := self._versions.add(record.value or b""):
+                    self.latest_version = version
+                    self._view.add_version(version)
+            except codec.DamagedDataError as error:
+                log.warning("Passing over a record on %s: %s", record.topic, error)
+            self.news.set()
+
+    async def tell(self, message: Message) -> None:
+        await self._producer.send(self._topics.reports, codec.encode(message))
+
+    async def publish(self, version: ModelVersion) -> None:
+        for key, value in chunked(version):
+            await self._producer.send(self._topics.models, value, key=key)
+
+    def _receive(self, message: Message) -> None:
+        match message:
+            case Heartbeat():
+                self._view.add_heartbeat(message, time.time())
+            case Aggregates():
+                self._view.add_aggregates(message)
+            case AggregatesRequest():
+                self.aggregates_request = message
+            case SampleRequest():
+                self.sample_request = message

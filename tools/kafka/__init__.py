@@ -1,0 +1,1 @@
+"""Kafka as a person uses it: a local broker, and a producer of events."""

@@ -1,0 +1,146 @@
+"""A one-node Apache Kafka on loopback, run from its Maven artifacts."""
+
+import hashlib
+import os
+import shutil
+import socket
+import subprocess
+import time
+import uuid
+from base64 import urlsafe_b64encode
+from contextlib import closing, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from ...models.primitives.errors import FactionwatchError
+from ...streams.kafka.cluster import Cluster
+
+ARTIFACTS = "org.apache.kafka:kafka_2.13:4.2.1+org.slf4j:slf4j-simple:1.7.36"
+# jgo checks nothing that it downloads. This is the SHA-256 of the jars' own SHA-256s, by name.
+ARTIFACTS_DIGEST = "f45432cd63f2daf44c95e7dbedff44a81f4ec241aa2ea098f2269db42f99bc95"
+START_SECONDS = 120
+
+
+class BrokerUnavailableError(FactionwatchError):
+    """Java or Kafka's artifacts cannot be had."""
+
+
+class LocalBroker:
+    def __init__(self, port: int, folder: Path, settings: dict[str, object] | None = None) -> None:
+        self.address = f"127.0.0.1:{port}"
+        self._port = port
+        self._folder = folder.resolve()
+        self._settings = settings or {}
+        self._process: subprocess.Popen[Any] | None = None
+
+    def start(self) -> None:
+        """Return once it answers. What an earlier broker stored in the folder is kept."""
+        java = java_command()
+        free_port(self._port)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        properties, log = self._folder / "server.properties", self._folder / "broker.log"
+        properties.write_text(self._properties(), encoding="ascii", errors="backslashreplace")
+        with log.open("ab") as output:
+            streams = {"stdout": output, "stderr": output, "cwd": self._folder}
+            if not (self._folder / "data" / "meta.properties").exists():
+                cluster_id = urlsafe_b64encode(b"\0" + uuid.uuid4().bytes[1:]).decode().rstrip("=")
+                tool = ["kafka.tools.StorageTool", "format", "-t", cluster_id, "-c", properties]
+                subprocess.run([*java, *tool], check=False, **streams)
+            self._process = subprocess.Popen([*java, "kafka.Kafka", properties], **streams)
+        deadline = time.monotonic() + START_SECONDS
+        while not self._answers():
+            if self._process.poll() is not None or time.monotonic() > deadline:
+                self.kill()
+                raise FactionwatchError(
+                    f"Kafka did not start. It needs Java 17 or later: see {log}"
+                )
+            time.sleep(0.2)
+
+    def wait(self) -> int:
+        return self._process.wait() if self._process else 0
+
+    def stop(self) -> None:
+        if self._process:
+            self._process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(30)
+        self.kill()
+
+    def kill(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+
+    def _answers(self) -> bool:
+        try:
+            socket.create_connection(("127.0.0.1", self._port)).close()
+            with closing(Cluster([self.address], {}).admin()) as admin:
+                return bool(admin.describe_cluster()["brokers"])
+        except (OSError, FactionwatchError):
+            return False
+
+    def _properties(self) -> str:
+        controller = f"127.0.0.1:{free_port()}"
+        settings = {
+            "process.roles": "broker,controller",
+            "node.id": 1,
+            "controller.quorum.voters": f"1@{controller}",
+            "controller.listener.names": "CONTROLLER",
+            "listeners": f"PLAINTEXT://{self.address}",
+            "log.dirs": "data",
+            "offsets.topic.replication.factor": 1,
+            "offsets.topic.num.partitions": 1,
+            "transaction.state.log.replication.factor": 1,
+            "transaction.state.log.min.isr": 1,
+            "group.initial.rebalance.delay.ms": 0,
+            "broker.heartbeat.interval.ms": 500,
+            "broker.session.timeout.ms": 4000,
+        } | self._settings
+        settings["listeners"] = f"{settings['listeners']},CONTROLLER://{controller}"
+        return "".join(f"{key}={value}\n" for key, value in settings.items())
+
+
+def free_port(port: int = 0) -> int:
+    """Return this port if it is free, or by default any that is."""
+    try:
+        with socket.create_server(("127.0.0.1", port)) as probe:
+            return probe.getsockname()[1]
+    except OSError as error:
+        raise FactionwatchError(f"Cannot use port {port}: {error}. Choose another.") from None
+
+
+@cache
+def java_command() -> list[str]:
+    java = shutil.which("java") or shutil.which("java", path=f"{os.environ.get('JAVA_HOME')}/bin")
+    if not java:
+        raise BrokerUnavailableError(
+            "Kafka needs Java 17 or later. Install it, as with `apt install default-jre-headless` "
+            "or `brew install openjdk`."
+        )
+    # The quick compiler alone starts in half the time, and is fast enough for one machine.
+    options = ["-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
+    options.append("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn")
+    return [java, *options, "-cp", os.pathsep.join(map(str, _jars()))]
+
+
+def _jars() -> list[Path]:
+    import jgo
+
+    folder = user_cache_path("factionwatch") / "kafka"
+    try:
+        jars = sorted(jgo.build(ARTIFACTS, cache_dir=folder).all_jars, key=lambda jar: jar.name)
+    except (OSError, RuntimeError, ValueError) as error:
+        raise BrokerUnavailableError(
+            f"Cannot download Kafka from Maven Central ({error}). Check the network, or run "
+            "Kafka another way and pass its address as --broker."
+        ) from None
+    digests = b"".join(hashlib.sha256(jar.read_bytes()).digest() for jar in jars)
+    if hashlib.sha256(digests).hexdigest() != ARTIFACTS_DIGEST:
+        raise BrokerUnavailableError(
+            f"Kafka's jars are not the expected ones. Delete {folder} and Kafka's folders in "
+            "~/.m2/repository, and try again."
+        )
+    return jars

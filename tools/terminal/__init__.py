@@ -1,0 +1,1 @@
+"""Writes results for a terminal or a spreadsheet."""
