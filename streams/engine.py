@@ -19,8 +19,9 @@ from .ingest.pseudonyms import Pseudonyms
 from .results.cluster_view import ClusterView
 from .results.exports import AccountRow, Names, PostRow
 from .results.heartbeat import Heartbeat
+from .results.shares import Series
 from .results.summarise import summarise
-from .results.summary import Series, Summary
+from .results.summary import Summary
 from .state.partition import Partition
 from .training.model_version import ModelVersion, train
 from .training.sampling import SamplePart, SampleRequest, assemble

@@ -17,8 +17,9 @@ from factionwatch.streams.ingest.pseudonyms import Pseudonyms
 from factionwatch.streams.kafka.model_topic import ModelReader
 from factionwatch.streams.results.cluster_view import ClusterView
 from factionwatch.streams.results.heartbeat import Heartbeat
+from factionwatch.streams.results.shares import SCHEMA
 from factionwatch.streams.results.summarise import summarise
-from factionwatch.streams.results.summary import SCHEMA, read_summary
+from factionwatch.streams.results.summary import read_summary
 from factionwatch.streams.state.partition import Partition
 from factionwatch.streams.worker.identity import Identity, identity_of
 from support import ROOT

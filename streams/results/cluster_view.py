@@ -16,7 +16,7 @@ from ..state.report import PartitionReport
 from ..training.model_version import ModelVersion, untrained
 from ..training.sampling import Census, SampleRequest
 from .heartbeat import Heartbeat
-from .summary import Group, Move, Series
+from .shares import Group, Move, Series
 from .trends import moves_of, regions_of, series_of
 
 STALE_SECONDS = 5

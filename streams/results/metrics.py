@@ -1,33 +1,18 @@
-"""The Prometheus series.
+"""The summary as Prometheus series.
 
-Every worker exports the whole summary, so aggregate those series with max. `Counters` are each
-worker's own, so sum them.
+Every worker exports the whole summary, so aggregate those series with max.
 """
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from prometheus_client import CollectorRegistry, Counter, ProcessCollector, disable_created_metrics
+from prometheus_client import CollectorRegistry, ProcessCollector, disable_created_metrics
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from .monitor import Monitor
-from .summary import Share, Summary
-
-
-class Counters:
-    def __init__(self, registry: CollectorRegistry) -> None:
-        def counter(name: str, meaning: str) -> Counter:
-            return Counter(name, meaning, namespace="factionwatch", registry=registry)
-
-        self.records = counter("records_read", "Records read from the posts topic.")
-        self.events = counter("events_processed", "Posts, deletes and closes merged by agents.")
-        self.dead_letters = counter("dead_letters", "Broken records set aside.")
-        self.send_failures = counter("send_failures", "Writes to Kafka that had to be tried again.")
-        self.trainings = counter("trainings", "Retraining cycles finished.")
-        self.training_failures = counter("training_failures", "Retraining cycles that failed.")
-        self.training_time = counter("training_seconds", "Time from sampling to a published model.")
-        self.training_cpu = counter("training_cpu_seconds", "CPU time of the trainer's process.")
+from .shares import Share
+from .summary import Summary
 
 
 def registry_of(monitor: Monitor) -> CollectorRegistry:

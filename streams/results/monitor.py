@@ -3,7 +3,8 @@
 from typing import Protocol
 
 from ...models.discovery.explain import Answer
-from .summary import Series, Summary
+from .shares import Series
+from .summary import Summary
 
 
 class Monitor(Protocol):

@@ -3,7 +3,7 @@
 import csv
 import io
 
-from .summary import Group, Series
+from .shares import Group, Series
 
 _FIGURES = ("share", "low", "high")
 

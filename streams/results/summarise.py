@@ -7,19 +7,10 @@ import numpy as np
 from ...models.campaign.file import campaign_warnings
 from ..state.scoring import Totals
 from .cluster_view import ClusterView, LoadedModel
-from .summary import (
-    AccountCounts,
-    FactionScore,
-    Gap,
-    ModelState,
-    PostCounts,
-    Share,
-    Source,
-    Stream,
-    Summary,
-    Window,
-    iso_time,
-)
+from .health import health_notes, source_of, stream_of
+from .shares import FactionScore, Share, Window
+from .summary import AccountCounts, ModelState, PostCounts, Summary
+from .times import iso_time
 from .trends import shares_of
 
 
@@ -50,15 +41,8 @@ def summarise(view: ClusterView, now: float, *, live: bool) -> Summary:
         window=_window(view),
         regions=view.trends.regions,
         moves=view.trends.moves,
-        source=_source(view, now, live),
-        stream=Stream(
-            partitions=campaign.partitions,
-            missing=view.missing(now),
-            lag=view.lag(now),
-            posts_per_second=view.rate(now),
-            expire_days=campaign.expire_days if live else None,
-            expired=sum(report.expired for report in reports),
-        ),
+        source=source_of(view, now, live),
+        stream=stream_of(view, now, live),
         findings=loaded.version.diagnostics,
         notes=[],
     )
@@ -118,23 +102,8 @@ def _window(view: ClusterView) -> Window | None:
     return None
 
 
-def _source(view: ClusterView, now: float, live: bool) -> Source:
-    last = view.last_arrival
-    gaps = sorted(gap for report in view.reports.values() for gap in report.progress.gaps)
-    return Source(
-        last_post=iso_time(min(last, now)) if last else None,
-        silent=live and 0 < last < now - view.campaign.silent_seconds,
-        gaps=[Gap(iso_time(start), iso_time(end), reason) for start, end, reason in gaps],
-    )
-
-
 def _notes(view: ClusterView, summary: Summary) -> list[str]:
-    notes = []
-    if missing := summary.stream.missing:
-        notes.append(
-            f"Incomplete: no current figures from {len(missing)} of "
-            f"{summary.stream.partitions} partitions."
-        )
+    notes = health_notes(summary.source, summary.stream)
     seeded = dict(zip(summary.factions, view.census.accounts, strict=False))
     if all(score.share is None for score in summary.factions.values()):
         notes.append(f"No shares: {_why_no_shares(summary, any(seeded.values()))}")
@@ -142,10 +111,6 @@ def _notes(view: ClusterView, summary: Summary) -> list[str]:
         notes += [f"No post carries a seed of {name} alone." for name in seeded if not seeded[name]]
     if summary.model.error:
         notes.append(f"Retraining failed, so the last model stays: {summary.model.error}")
-    if summary.source.silent:
-        notes.append(f"The source is silent: no post has arrived since {summary.source.last_post}.")
-    if gaps := summary.source.gaps:
-        notes.append(f"Posts are missing: the source reported {len(gaps)} gap(s).")
     return notes + campaign_warnings(view.campaign) + summary.findings.warnings
 
 

@@ -1,51 +1,12 @@
-"""The published shapes: the summary and the time series. Times are ISO 8601 in UTC."""
-
-from datetime import UTC, datetime
+"""The summary, as it is published. Times are ISO 8601 in UTC."""
 
 import msgspec
 from msgspec import Struct
 
 from ...models.methods.diagnostics import Diagnostics
 from ...models.primitives.errors import InputError
-
-SCHEMA = 1
-
-
-class Share(Struct):
-    """All three are None while there is no evidence."""
-
-    share: float | None
-    low: float | None
-    high: float | None
-
-
-class FactionScore(Share):
-    accounts: int
-    posts: int
-    post_share: float | None  # The faction's part of the classified posts.
-    colour: str | None
-
-
-class Group(Struct):
-    """A window of time or a region. A group too small to hide one account is withheld."""
-
-    accounts: int | None  # None if withheld.
-    factions: dict[str, Share]
-
-
-class Window(Group):
-    hours: float
-    end: str
-
-
-class Move(Struct):
-    """The faction that gained most, from the window before to the trailing one."""
-
-    region: str | None  # None for all accounts.
-    faction: str
-    before: Share
-    after: Share
-    clear: bool  # Whether the two intervals are apart.
+from .health import Source, Stream
+from .shares import SCHEMA, FactionScore, Group, Move, Window
 
 
 class ModelState(Struct):
@@ -72,27 +33,6 @@ class PostCounts(Struct):
     skipped: dict[str, int]
 
 
-class Gap(Struct):
-    start: str
-    end: str
-    reason: str
-
-
-class Source(Struct):
-    last_post: str | None  # When the newest post reached the topic.
-    silent: bool
-    gaps: list[Gap]
-
-
-class Stream(Struct):
-    partitions: int
-    missing: list[int]  # Partitions whose figures are absent or out of date.
-    lag: int  # Records not yet read.
-    posts_per_second: float
-    expire_days: float | None  # None in a replay, which expires nothing.
-    expired: int
-
-
 class Summary(Struct, kw_only=True):
     schema: int = SCHEMA
     campaign: str
@@ -112,18 +52,6 @@ class Summary(Struct, kw_only=True):
     notes: list[str]  # Whatever a reader must know before quoting the shares.
 
 
-class Point(Struct):
-    time: str
-    cumulative: Group
-    window: Group
-
-
-class Series(Struct, kw_only=True):
-    schema: int = SCHEMA
-    window_hours: float
-    points: list[Point]
-
-
 class _Versioned(Struct):
     schema: int
 
@@ -135,7 +63,3 @@ def read_summary(data: bytes) -> Summary:
             "Upgrade factionwatch."
         )
     return msgspec.json.decode(data, type=Summary)
-
-
-def iso_time(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds").replace("+00:00", "Z")

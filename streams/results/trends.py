@@ -8,7 +8,8 @@ from ...models.campaign.schema import Campaign
 from ...models.methods.base import Model
 from ...models.primitives.arrays import Floats
 from ..state.aggregates import Aggregates, grid
-from .summary import Group, Move, Point, Series, Share, iso_time
+from .shares import Group, Move, Point, Series, Share
+from .times import iso_time
 
 # In accounts. The shares of fewer would say too much about each.
 SMALLEST_REGION = 20

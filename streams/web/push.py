@@ -10,7 +10,7 @@ import msgspec
 from aiohttp import WSCloseCode, WSMsgType, web
 
 from ..results.monitor import Monitor
-from ..results.summary import Series
+from ..results.shares import Series
 
 SUMMARY_SECONDS = 1.0
 SERIES_SECONDS = 2.0

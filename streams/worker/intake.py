@@ -19,7 +19,7 @@ from ..ingest.formats import decode_record
 from ..ingest.packs import BATCH_ITEMS, Batch, Pack, Packer
 from ..kafka.cluster import Cluster
 from ..kafka.topics import Topics
-from ..results.metrics import Counters
+from .counters import Counters
 from .producer import Producer
 
 SESSION_SECONDS = 8

@@ -12,11 +12,11 @@ from ...models.primitives import codec
 from ..ingest.packs import Note, Pack
 from ..kafka.topics import Topics
 from ..results.cluster_view import ClusterView
-from ..results.metrics import Counters
 from ..state.ledger import Store
 from ..state.partition import Partition
 from ..state.report import PartitionReport
 from .control_channel import ControlChannel
+from .counters import Counters
 from .faust_internals import TablePartition
 from .intake import LOST_UNREAD
 from .partition_task import PartitionTask, RevokedError

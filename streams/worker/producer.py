@@ -9,7 +9,7 @@ from aiokafka.errors import KafkaError
 
 from ..kafka.cluster import Cluster
 from ..kafka.topics import MAX_MESSAGE_BYTES
-from ..results.metrics import Counters
+from .counters import Counters
 
 LONGEST_WAIT = 2.0
 

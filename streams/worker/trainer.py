@@ -10,9 +10,9 @@ from faust.types import Message
 from ...models.features.featurizer import Featurizer
 from ...models.primitives import codec
 from ..results.cluster_view import ClusterView
-from ..results.metrics import Counters
 from ..training.sampling import SamplePart, SampleRequest
 from .control_channel import ControlChannel
+from .counters import Counters
 from .training_process import Task, TrainingProcess
 
 FIRST_SECONDS = 5

@@ -21,12 +21,14 @@ from ..kafka.cluster import Cluster
 from ..kafka.topics import Topics
 from ..results.cluster_view import ClusterView
 from ..results.heartbeat import Heartbeat
-from ..results.metrics import Counters, registry_of
+from ..results.metrics import registry_of
+from ..results.shares import Series
 from ..results.summarise import summarise
-from ..results.summary import Series, Summary
+from ..results.summary import Summary
 from ..state.partition import Partition
 from .agents import add_agent, create_app
 from .control_channel import ControlChannel
+from .counters import Counters
 from .faust_internals import crash_reason, shorten_fetch_wait
 from .intake import Intake
 from .leader import Leader

@@ -26,7 +26,7 @@ def tell(view, partition, votes, now=100, packs=1, campaign=FIRST):
 
 def version(number, **fields):
     made = untrained(CAMPAIGN)
-    made.id = made.version = number
+    made.id = made.number = number
     for name, value in fields.items():
         setattr(made, name, value)
     return made

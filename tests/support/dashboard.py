@@ -10,8 +10,10 @@ from prometheus_client import CollectorRegistry, Gauge
 
 from factionwatch.models.discovery.explain import Answer, Reason
 from factionwatch.models.methods.diagnostics import Diagnostics, Iteration, LeadingTerm, SeedHealth
+from factionwatch.streams.results import health
+from factionwatch.streams.results import shares as published
 from factionwatch.streams.results import summary as shapes
-from factionwatch.streams.results.summary import iso_time
+from factionwatch.streams.results.times import iso_time
 from factionwatch.streams.web import serve
 
 NOW = 1_798_884_000  # 2027-01-02T10:00:00Z
@@ -86,7 +88,7 @@ def made_up_summary(shares):
         time=iso_time(NOW),
         model=shapes.ModelState(7, 2, True, iso_time(NOW - 180), None, []),
         factions={
-            name: shapes.FactionScore(
+            name: published.FactionScore(
                 share, share - 0.02, share + 0.02, round(share * 2000), 4000, share, None
             )
             for name, share in shares.items()
@@ -96,8 +98,8 @@ def made_up_summary(shares):
         posts=shapes.PostCounts(9000, 8000, 14, 3, {"language": 120, "bad_json": 2}),
         window=None,
         regions={},
-        source=shapes.Source(iso_time(NOW - 2), False, []),
-        stream=shapes.Stream(6, [], 42, 310.4, 180, 0),
+        source=health.Source(iso_time(NOW - 2), False, []),
+        stream=health.Stream(6, [], 42, 310.4, 180, 0),
         findings=Diagnostics(
             iterations=[Iteration(0, 600, 1900, 0.24, None), Iteration(1, 1400, 500, 0.74, 0.93)],
             stopped="Nothing more was sure enough to label.",
@@ -110,7 +112,7 @@ def made_up_summary(shares):
 
 
 def withheld(names):
-    return shapes.Group(None, dict.fromkeys(names, shapes.Share(None, None, None)))
+    return published.Group(None, dict.fromkeys(names, published.Share(None, None, None)))
 
 
 def made_up_series(shares, hours=72):
@@ -119,11 +121,11 @@ def made_up_series(shares, hours=72):
             s * (1 + 0.1 * math.sin(age / 9 * (n + 1))) for n, s in enumerate(shares.values())
         ]
         now = [round(share / sum(wander), 4) for share in wander]
-        figures = [shapes.Share(s, round(s - margin, 4), round(s + margin, 4)) for s in now]
-        return shapes.Group(2000 - age, dict(zip(shares, figures, strict=True)))
+        figures = [published.Share(s, round(s - margin, 4), round(s + margin, 4)) for s in now]
+        return published.Group(2000 - age, dict(zip(shares, figures, strict=True)))
 
     points = [
-        shapes.Point(iso_time(NOW - age * HOUR), group(age, 0.02), group(age, 0.03))
+        published.Point(iso_time(NOW - age * HOUR), group(age, 0.02), group(age, 0.03))
         for age in reversed(range(hours))
     ]
-    return shapes.Series(window_hours=24, points=points)
+    return published.Series(window_hours=24, points=points)

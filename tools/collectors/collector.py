@@ -14,7 +14,7 @@ from aiohttp.http import HttpProcessingError
 from ...models.campaign.schema import Campaign
 from ...models.primitives.errors import FactionwatchError, InputError
 from ...streams.ingest.events import Skip
-from ...streams.results.summary import iso_time
+from ...streams.results.times import iso_time
 from ..kafka.event_producer import wire_lines
 from .memory import Memory
 from .outbox import Outbox

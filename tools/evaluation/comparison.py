@@ -15,7 +15,8 @@ from ...models.places.regions import Atlas
 from ...models.text.term_sets import TermSets
 from ...streams.engine import Engine
 from ...streams.ingest.events import Event, Skip
-from ...streams.results.summary import AccountCounts, FactionScore, Group, PostCounts, Summary
+from ...streams.results.shares import FactionScore, Group
+from ...streams.results.summary import AccountCounts, PostCounts, Summary
 from ..archives.provenance import Provenance
 from .regional import RegionalErrors, Representativeness, regional_errors, representativeness
 from .timeline import Day, Timeline

@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from ...streams.engine import Engine
 from ...streams.ingest.events import Event
-from ...streams.results.summary import Share, iso_time
+from ...streams.results.shares import Share
+from ...streams.results.times import iso_time
 
 DAY = 86_400
 BATCH = 20_000

@@ -12,7 +12,9 @@ from ...models.discovery.explain import Answer
 from ...streams.engine import Engine
 from ...streams.ingest.events import Event, Skip
 from ...streams.results.cluster_view import RATE_SECONDS
-from ...streams.results.summary import Series, Summary, iso_time
+from ...streams.results.shares import Series
+from ...streams.results.summary import Summary
+from ...streams.results.times import iso_time
 from ...streams.throttle import Throttle
 
 REFRESH_SECONDS = 0.5

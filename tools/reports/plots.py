@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...streams.results.summary import Share
+from ...streams.results.shares import Share
 
 # Okabe and Ito's colours, as on the dashboard.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#777777", "#f0e442")

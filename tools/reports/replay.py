@@ -10,7 +10,8 @@ import rich.table
 from msgspec.structs import replace
 
 from ...models.campaign.schema import Campaign
-from ...streams.results.summary import Group, Series, Summary
+from ...streams.results.shares import Group, Series
+from ...streams.results.summary import Summary
 from ..archives.provenance import provenance
 from ..terminal.table import details, interval, moves_table, percent
 from . import plots

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from ...models.supervised.names import PAPER_MODELS
-from ...streams.results.summary import Share
+from ...streams.results.shares import Share
 from ..evaluation.classification import Bin, Measures
 from ..evaluation.training import Training, title
 from ..terminal.table import interval, percent

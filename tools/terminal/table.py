@@ -8,7 +8,8 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from ...streams.results.summary import Share, Summary
+from ...streams.results.shares import Share
+from ...streams.results.summary import Summary
 
 ExtraColumns = Mapping[str, Mapping[str, float]]
 

@@ -8,7 +8,8 @@ import msgspec
 import pytest
 
 from factionwatch.models.primitives.errors import FactionwatchError, InputError
-from factionwatch.streams.results.summary import Series, Summary
+from factionwatch.streams.results.shares import Series
+from factionwatch.streams.results.summary import Summary
 from factionwatch.streams.web.access import Access
 from support.dashboard import MadeUpMonitor, withheld
 

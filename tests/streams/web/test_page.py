@@ -4,7 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from factionwatch.models.methods.diagnostics import Diagnostics
-from factionwatch.streams.results.summary import FactionScore, Gap, Move, iso_time
+from factionwatch.streams.results.health import Gap
+from factionwatch.streams.results.shares import FactionScore, Move
+from factionwatch.streams.results.times import iso_time
 from support.dashboard import HOUR, NOW, MadeUpMonitor, withheld
 
 NAMES = ["Oak", "Elm", "Ash", "Birch", "Willow" * 12, "Yew", "Pine", "Lime"]

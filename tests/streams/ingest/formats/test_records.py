@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from factionwatch.streams.ingest.events import Event, Skip
 from factionwatch.streams.ingest.formats import decode_record, encode_event
 from factionwatch.streams.ingest.formats.fields import MAX_NAME, MAX_RECORD_BYTES, MAX_TEXT
-from factionwatch.streams.results.summary import iso_time
+from factionwatch.streams.results.times import iso_time
 from support.records import (
     EVERY_FORMAT,
     account,

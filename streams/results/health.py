@@ -1,0 +1,65 @@
+"""The part of the summary that says whether posts are arriving, and whether any are missing."""
+
+from msgspec import Struct
+
+from .cluster_view import ClusterView
+from .times import iso_time
+
+
+class Gap(Struct):
+    start: str
+    end: str
+    reason: str
+
+
+class Source(Struct):
+    last_post: str | None  # When the newest post reached the topic.
+    silent: bool
+    gaps: list[Gap]
+
+
+class Stream(Struct):
+    partitions: int
+    missing: list[int]  # Partitions whose figures are absent or out of date.
+    lag: int  # Records not yet read.
+    posts_per_second: float
+    expire_days: float | None  # None in a replay, which expires nothing.
+    expired: int
+
+
+def source_of(view: ClusterView, now: float, live: bool) -> Source:
+    """Describe the source. A replay is not `live`, so its source is never silent."""
+    last = view.last_arrival
+    gaps = sorted(gap for report in view.reports.values() for gap in report.progress.gaps)
+    return Source(
+        last_post=iso_time(min(last, now)) if last else None,
+        silent=live and 0 < last < now - view.campaign.silent_seconds,
+        gaps=[Gap(iso_time(start), iso_time(end), reason) for start, end, reason in gaps],
+    )
+
+
+def stream_of(view: ClusterView, now: float, live: bool) -> Stream:
+    """Describe how far the workers have got."""
+    return Stream(
+        partitions=view.campaign.partitions,
+        missing=view.missing(now),
+        lag=view.lag(now),
+        posts_per_second=view.rate(now),
+        expire_days=view.campaign.expire_days if live else None,
+        expired=sum(report.expired for report in view.reports.values()),
+    )
+
+
+def health_notes(source: Source, stream: Stream) -> list[str]:
+    """Say in words what is missing from the figures."""
+    notes = []
+    if stream.missing:
+        notes.append(
+            f"Incomplete: no current figures from {len(stream.missing)} of "
+            f"{stream.partitions} partitions."
+        )
+    if source.silent:
+        notes.append(f"The source is silent: no post has arrived since {source.last_post}.")
+    if source.gaps:
+        notes.append(f"Posts are missing: the source reported {len(source.gaps)} gap(s).")
+    return notes
