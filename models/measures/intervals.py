@@ -12,14 +12,30 @@ Z = NormalDist().inv_cdf(0.975)
 
 @dataclass(frozen=True)
 class Estimate:
-    """Groups by factions. A group with no evidence is all NaN."""
+    """Shares and their intervals, as groups by factions. A group with no evidence is all NaN."""
 
     share: Floats
     low: Floats
     high: Floats
 
+    def widened(self, standard_error: Floats) -> "Estimate":
+        """Add an independent source of error to both ends of the intervals."""
+        share, margin = self.share, Z * standard_error
+        return Estimate(
+            share,
+            (share - np.hypot(share - self.low, margin)).clip(0, 1),
+            (share + np.hypot(self.high - share, margin)).clip(0, 1),
+        )
+
+
+def sampled(share: Floats, size: Floats) -> Estimate:
+    """Estimate shares that were seen in random samples of these sizes."""
+    low, high = wilson_interval(share, size)
+    return Estimate(share, low.clip(0, share), high.clip(share, 1))
+
 
 def wilson_interval(share: Floats, size: Floats) -> tuple[Floats, Floats]:
+    """Return the two ends of Wilson's score interval for a proportion."""
     centre = (share + Z**2 / (2 * size)) / (1 + Z**2 / size)
     half = Z * np.sqrt(share * (1 - share) / size + Z**2 / (4 * size**2)) / (1 + Z**2 / size)
     return centre - half, centre + half

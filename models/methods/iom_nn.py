@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..campaign.schema import Campaign, IomNnSettings
 from ..features.keywords import Keywords, learnable
 from ..measures.verdicts import UNDECIDED, PostVerdicts
-from ..primitives.arrays import Floats
+from ..primitives.arrays import Floats, softmax
 from ..text.term_sets import TermSets
 from ..text.terms import Kind, Terms, Vocabulary, kinds
 from .diagnostics import Diagnostics, Iteration
@@ -34,9 +34,7 @@ class Network(Struct):
 
     def probabilities(self, posts: "csr_array") -> Floats:
         hidden = np.maximum(posts @ self.hidden_weights + self.hidden_bias, 0)
-        logits = hidden @ self.output_weights + self.output_bias
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return softmax(hidden @ self.output_weights + self.output_bias)
 
 
 class Learned(Struct):

@@ -1,22 +1,30 @@
 """Algorithm 2 of the IOM-NN paper: from labelled posts to polarized accounts and shares."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..campaign.schema import Campaign
-from ..measures.intervals import Estimate, Z, wilson_interval
+from ..measures.intervals import Estimate, sampled
 from ..measures.verdicts import UNDECIDED, PostVerdicts, Verdicts
 from ..primitives.arrays import Floats
+from ..primitives.columns import Columns, One, Rest
 from ..text.term_sets import TermSets
 
 
-class PostLabelling(ABC):
-    """A model that labels single posts, once in each of its runs.
+@dataclass(frozen=True)
+class Evidence(Columns):
+    """What the runs said of a post."""
 
-    A post's evidence is its label in each run, one-hot, then its confidence and its iteration.
-    """
+    labels: Rest  # Its label in each run, one-hot.
+    confidence: One
+    iteration: One
+
+
+class PostLabelling(ABC):
+    """The base of a model that labels single posts, once in each of its runs."""
 
     def __init__(self, campaign: Campaign, runs: int = 1) -> None:
         self.settings = campaign.iom_nn
@@ -33,7 +41,7 @@ class PostLabelling(ABC):
         labelled = np.maximum(sum(run.faction != UNDECIDED for run in runs), 1)
         confidence = sum(run.confidence * (run.faction != UNDECIDED) for run in runs) / labelled
         iteration = sum(run.iteration * (run.faction != UNDECIDED) for run in runs) / labelled
-        return np.column_stack([*one_hot, confidence, iteration])
+        return Evidence(np.hstack(one_hot), np.asarray(confidence), np.asarray(iteration)).array()
 
     def judge(self, tallies: Floats) -> Verdicts:
         counts = self._by_run(tallies)
@@ -56,7 +64,8 @@ class PostLabelling(ABC):
 
     def judge_posts(self, evidence: Floats, tallies: Floats) -> PostVerdicts:
         faction = _majority_of_runs(self._by_run(evidence))
-        return PostVerdicts(faction, evidence[:, -2], np.rint(evidence[:, -1]).astype(np.intp))
+        posts = Evidence.of(evidence, self.factions)
+        return PostVerdicts(faction, posts.confidence, np.rint(posts.iteration).astype(np.intp))
 
     def estimate(self, ballots: Floats) -> Estimate:
         """The mean of the runs' shares, with a Wilson interval widened by their spread."""
@@ -68,15 +77,10 @@ class PostLabelling(ABC):
             runs = voted.sum(axis=1)
             share = (shares.sum(axis=1) / runs).clip(0, 1)
             spread = (voted * (shares - share[:, None]) ** 2).sum(axis=1) / np.maximum(runs - 1, 1)
-            low, high = wilson_interval(share, totals.sum(axis=1) / runs)
-        return Estimate(
-            share,
-            (share - np.sqrt((share - low) ** 2 + Z**2 * spread)).clip(0, 1),
-            (share + np.sqrt((high - share) ** 2 + Z**2 * spread)).clip(0, 1),
-        )
+            return sampled(share, totals.sum(axis=1) / runs).widened(np.sqrt(spread))
 
     def _by_run(self, rows: Floats) -> Floats:
-        return rows[:, :-2].reshape(len(rows), self.runs, self.factions)
+        return Evidence.of(rows, self.factions).labels.reshape(len(rows), self.runs, self.factions)
 
 
 def _majority_of_runs(votes: np.ndarray) -> NDArray[np.intp]:

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from ..text.term_sets import TermSets
 
+POSTS_PER_ACCOUNT = 300  # The most that a sample takes of one account.
+
 
 @dataclass(frozen=True)
 class Sample:

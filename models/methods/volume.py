@@ -1,21 +1,39 @@
 """What the paper's three sentiment methods share: shares are of posts, and not of accounts."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..campaign.schema import Campaign
 from ..features.keywords import Keywords
-from ..measures.intervals import Estimate, wilson_interval
+from ..measures.intervals import Estimate, sampled
 from ..measures.verdicts import UNDECIDED, PostVerdicts, Verdicts
 from ..primitives.arrays import Floats
+from ..primitives.columns import Columns, One, PerFaction
 from ..text.term_sets import TermSets
 from ..text.terms import Kind
 
 
+@dataclass(frozen=True)
+class Evidence(Columns):
+    """What a post says for each faction."""
+
+    votes: PerFaction
+    label: PerFaction  # One-hot.
+
+
+@dataclass(frozen=True)
+class Ballots(Columns):
+    """What an account adds to the shares."""
+
+    votes: PerFaction
+    square: One  # Of all its votes, for the effective sample size.
+
+
 class Volume(ABC):
-    """A post's evidence is its vote for each faction, then its label, one-hot."""
+    """The base of a model in which each post votes, whoever wrote it."""
 
     def __init__(self, campaign: Campaign) -> None:
         self.factions = len(campaign.factions)
@@ -26,28 +44,29 @@ class Volume(ABC):
 
     def score(self, term_sets: TermSets, account_hash: NDArray[np.uint16]) -> Floats:
         votes = self.votes(term_sets)
-        return np.hstack([votes, sole_best(votes)[:, None] == np.arange(self.factions)])
+        return Evidence(votes, np.eye(self.factions + 1)[sole_best(votes), :-1]).array()
 
     def judge(self, tallies: Floats) -> Verdicts:
-        votes, posts = np.hsplit(tallies, 2)
+        accounts = Evidence.of(tallies, self.factions)
+        votes = accounts.votes
         total = votes.sum(axis=1)
         faction = sole_best(votes)
         confidence = votes.max(axis=1) / total.clip(1e-9) * (faction != UNDECIDED)
-        return Verdicts(faction, confidence, posts, np.column_stack([votes, total**2]))
+        return Verdicts(faction, confidence, accounts.label, Ballots(votes, total**2).array())
 
     def judge_posts(self, evidence: Floats, tallies: Floats) -> PostVerdicts:
-        votes = evidence[:, : self.factions]
+        votes = Evidence.of(evidence, self.factions).votes
         faction = sole_best(votes)
         confidence = votes.max(axis=1) * (faction != UNDECIDED)
         return PostVerdicts(faction, confidence, np.zeros(len(votes), np.intp))
 
     def estimate(self, ballots: Floats) -> Estimate:
         """One account's posts are not independent, so the size is Kish's, over accounts."""
-        total = ballots[:, :-1].sum(axis=1, keepdims=True)
+        sums = Ballots.of(ballots, self.factions)
+        total = sums.votes.sum(axis=1, keepdims=True)
         total = np.where(total > 1e-6, total, np.nan)
-        share = (ballots[:, :-1] / total).clip(0, 1)
-        low, high = wilson_interval(share, total**2 / ballots[:, -1:].clip(1e-9))
-        return Estimate(share, low.clip(0, share), high.clip(share, 1))
+        share = (sums.votes / total).clip(0, 1)
+        return sampled(share, total**2 / sums.square[:, None].clip(1e-9))
 
 
 class Opinions(Volume):

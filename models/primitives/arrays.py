@@ -10,7 +10,7 @@ Floats = NDArray[np.floating]
 
 
 def distinct(values: np.ndarray) -> np.ndarray:
-    """Like `np.unique`, whose hash table is several times slower than a sort on integers."""
+    """The sorted distinct values. On integers, `np.unique` is several times slower."""
     values = np.sort(values)
     return values[_begins_run(values)]
 
@@ -27,6 +27,7 @@ def run_heads(values: np.ndarray) -> Indices:
 
 
 def places_in_runs(values: np.ndarray) -> Indices:
+    """For each value, how many come before it in its run."""
     return np.arange(len(values)) - run_heads(values)
 
 
@@ -42,6 +43,12 @@ def grown(array: np.ndarray, size: int) -> np.ndarray:
     larger = np.zeros((size + size // 4, *array.shape[1:]), array.dtype)
     larger[: len(array)] = array
     return larger
+
+
+def softmax(scores: Floats) -> Floats:
+    """Turn scores into probabilities along the last axis. SciPy's is slow to import."""
+    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return powers / powers.sum(axis=-1, keepdims=True)
 
 
 def _begins_run(values: np.ndarray) -> NDArray[np.bool_]:

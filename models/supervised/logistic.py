@@ -9,10 +9,10 @@ from scipy.optimize import minimize, minimize_scalar
 from scipy.sparse import csr_array
 from scipy.special import log_softmax
 
-from ..primitives.arrays import Floats
+from ..primitives.arrays import Floats, softmax
 from .base import CountClassifier, indicator
 from .folds import group_labels
-from .scorer import Scorer, presence, softmax
+from .scorer import Scorer, presence
 
 SMOOTHING = 0.3
 PIECE_WEIGHT = 0.3

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
-from ..primitives.arrays import Floats
+from ..primitives.arrays import Floats, softmax
 
 MAX_LOG_ODDS = 20.0  # Gaussian Naive Bayes reaches millions, which would flatten a sigmoid.
 
@@ -60,11 +60,6 @@ def presence(counts: Any) -> Any:
     return type(counts)(
         ((counts.data > 0).astype(np.float32), counts.indices, counts.indptr), shape=counts.shape
     )
-
-
-def softmax(scores: Floats) -> Floats:
-    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)
 
 
 def log_odds(scores: Floats) -> Floats:

@@ -53,10 +53,10 @@ def summarise(view: ClusterView, now: float, *, live: bool) -> Summary:
 def _factions(view: ClusterView, loaded: LoadedModel) -> tuple[dict[str, FactionScore], int]:
     campaign, count = view.campaign, len(view.campaign.factions)
     if parts := list(view.totals(loaded).values()):
-        totals = Totals.split(np.sum(parts, axis=0), count)
+        totals = Totals.of(np.sum(parts, axis=0), count)
         (shares,) = shares_of(campaign, loaded.model, totals.ballots[None])
     else:
-        totals = Totals.split(np.zeros(2 * count), count)
+        totals = Totals.of(np.zeros(2 * count), count)
         shares = dict.fromkeys(campaign.factions, Share(None, None, None))
     # Rounding twice keeps a mean of x.5 from going up or down with the order of addition.
     posts, classified = totals.posts.round(6).tolist(), round(float(totals.posts.sum()), 6)

@@ -1,28 +1,30 @@
 """One model's view of a partition."""
 
-from typing import NamedTuple, Self
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...models.methods.base import Model
 from ...models.primitives.arrays import Floats, Indices
+from ...models.primitives.columns import Columns, PerFaction, Rest
 from ...models.text.term_sets import TermSets
 from ..ingest.rows import ACCOUNT_HASH
 from .post_index import PostIndex
 from .tallies import Tallies
 
 
-class Totals(NamedTuple):
-    accounts: Floats
-    posts: Floats
-    ballots: Floats
+@dataclass(frozen=True)
+class Totals(Columns):
+    """What accounts add up to under one model."""
 
-    @classmethod
-    def split(cls, total: Floats, factions: int) -> Self:
-        return cls(*np.split(total, [factions, 2 * factions]))
+    accounts: PerFaction  # Those decided.
+    posts: PerFaction
+    ballots: Rest
 
 
 class Scoring:
+    """Keeps the evidence that one model finds in each post, and its sums by account."""
+
     def __init__(self, model: Model, post_index: PostIndex) -> None:
         self.model = model
         self.complete = False  # Until it has seen every post held.
@@ -30,9 +32,10 @@ class Scoring:
         self.tallies = Tallies(post_index, width, self._summarise)
 
     def score(self, slots: Indices, rows: np.ndarray, term_sets: TermSets) -> None:
+        """Set the evidence of the posts in these slots."""
         self.tallies.set(slots, self.model.score(term_sets, rows[ACCOUNT_HASH]))
 
     def _summarise(self, tallies: Floats) -> Floats:
         verdicts = self.model.judge(tallies)
         decided = verdicts.faction[:, None] == np.arange(verdicts.posts.shape[1])
-        return np.hstack([decided, verdicts.posts, verdicts.ballots])
+        return Totals(decided * 1.0, verdicts.posts, verdicts.ballots).array()

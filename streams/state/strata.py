@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...models.methods.sample import POSTS_PER_ACCOUNT
 from ...models.primitives.arrays import Floats, Indices, places_in_runs
 from ...models.primitives.hash_index import HashIndex
 from ..ingest.rows import ACCOUNT_HASH, POST_HASH
-from ..training.sampling import POSTS_PER_ACCOUNT, SAMPLE_POSTS
+from ..training.sampling import SAMPLE_POSTS, Census
 from .post_index import PostIndex
 from .tallies import Tallies
 
@@ -43,7 +44,7 @@ class Strata:
     def _summarise(self, tallies: Floats) -> Floats:
         posts = tallies.sum(axis=1, keepdims=True)
         member = (_strata(tallies)[:, None] == self._columns) & (posts > 0)
-        return np.hstack([member, member * np.minimum(posts, POSTS_PER_ACCOUNT)])
+        return Census(member * 1.0, member * np.minimum(posts, POSTS_PER_ACCOUNT)).array()
 
 
 def _strata(tallies: Floats) -> Indices:

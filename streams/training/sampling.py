@@ -4,18 +4,19 @@ Accounts fall in strata: one for each faction whose seeds they mostly use, and o
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from msgspec import Struct, field
 
 from ...models.methods.sample import Sample
 from ...models.primitives.arrays import Floats, Indices, distinct, run_starts
+from ...models.primitives.columns import Columns, PerClass
 from ...models.text.term_sets import TermSets
 from ..ingest.rows import ACCOUNT_HASH, POST_HASH, join_rows
 
 SAMPLE_POSTS = 150_000
-POSTS_PER_ACCOUNT = 300
 ACCOUNT_HASHES = 2**16
 PART_BYTES = 2**19
 READABLE_ACCOUNTS = 10  # A term that fewer accounts use is never named.
@@ -40,15 +41,17 @@ class SamplePart(Struct):
     strata: np.ndarray
 
 
-class Census(NamedTuple):
-    """By stratum, the unseeded last."""
+@dataclass(frozen=True)
+class Census(Columns):
+    """How much there is to sample in each stratum, the unseeded last."""
 
-    accounts: Floats
-    posts: Floats  # Those that a sample could take.
+    accounts: PerClass
+    posts: PerClass  # Those that a sample could take.
 
     @classmethod
     def split(cls, total: Floats) -> Self:
-        return cls(*np.split(total, 2))
+        """Read the sum of the partitions' censuses."""
+        return cls.of(total, len(total) // 2 - 1)
 
     def thresholds(self) -> tuple[int, ...]:
         """Half the sample is seeded, split evenly. What a stratum cannot use goes to the others."""
