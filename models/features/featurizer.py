@@ -7,7 +7,9 @@ import numpy as np
 
 from ..campaign.schema import Campaign
 from ..primitives.memo import Memo
-from ..text.language import RULED, language_code, stemmer, stop_words
+from ..text.language import RULED, language_code, stop_words
+from ..text.reposts import reposted_account
+from ..text.stems import accented_letters, readable_word, stemmer
 from ..text.term_sets import TermSets
 from ..text.terms import Kind, Terms, term, token_kind
 from ..text.token_cache import TokenCache
@@ -21,6 +23,8 @@ ExtraTerms = Callable[[Sequence[str]], TermSets]
 
 
 class Featurizer:
+    """Turns posts into the sets of terms that a campaign's models learn from and score."""
+
     def __init__(self, campaign: Campaign, extra_terms: ExtraTerms | None = None) -> None:
         self.names: dict[int, str] = {}  # What recent terms stand for. Never stored as a whole.
         self._extra_terms = extra_terms
@@ -36,7 +40,10 @@ class Featurizer:
         languages: Sequence[str] | None = None,
         sources: Sequence[str] | None = None,
     ) -> TermSets:
-        """`languages` are the posts' codes and `sources` the accounts reposted. Both allow ""."""
+        """Return each text's terms.
+
+        `languages` are the posts' codes and `sources` the accounts reposted. Both allow "".
+        """
         if len(self.names) > MAX_NAMES or self._cache.size > 20 * MAX_NAMES:
             self._forget()
         count, blank = len(texts), [""] * len(texts)
@@ -61,26 +68,25 @@ class Featurizer:
         return RULED.index(language if language in RULED else "")
 
     def _chunk_terms(self, chunk: str, rules: int) -> list[int]:
-        known = self._tokens[rules]
-        return [
-            t for token in tokenize(chunk) if len(token) <= MAX_TOKEN_LENGTH for t in known[token]
-        ]
+        known, tokens = self._tokens[rules], tokenize(chunk, accented_letters(RULED[rules]))
+        return [t for token in tokens if len(token) <= MAX_TOKEN_LENGTH for t in known[token]]
 
-    def _token_terms(self, language: str, token: str) -> tuple[int, ...]:
+    def _token_terms(self, language: str, accented: str) -> tuple[int, ...]:
+        token = fold(accented)
         kind = token_kind(token)
         if kind is not Kind.WORD:
             return (self._term(kind, token, token),)
         if token in stop_words(language):
             return (term(kind, token),) if token in self._named else ()
-        stem = "not" if token.endswith("n't") else stemmer(language)(token)
+        stem = "not" if token.endswith("n't") else stemmer(language)(accented)
         written = self._term(kind, token, token) if token in self._keywords else term(kind, token)
-        return written, self._term(Kind.STEM, stem, token)
+        return written, self._term(Kind.STEM, stem, readable_word(language, accented))
 
     def _reposted(self, texts: Sequence[str], sources: Sequence[str]) -> tuple[np.ndarray, Terms]:
         terms = {
-            row: self._reposts[source or text[4:40].partition(":")[0]]
+            row: self._reposts[account]
             for row, (text, source) in enumerate(zip(texts, sources, strict=True))
-            if source or text.startswith("RT @")
+            if (account := source or reposted_account(text))
         }
         return np.fromiter(terms, np.intp), np.fromiter(terms.values(), np.uint32)
 
@@ -97,14 +103,14 @@ class Featurizer:
 
 
 def named_tokens(campaign: Campaign) -> set[str]:
-    """Every token that the campaign gives a meaning to."""
+    """Return every token that the campaign gives a meaning to."""
     factions = campaign.factions.values()
     keywords = [word for f in factions for word in (*f.seeds, *f.against, *f.mentions)]
     return {token for keyword in keywords if (token := keyword_token(keyword))}
 
 
 def named_stop_words(campaign: Campaign) -> set[str]:
-    """The stop words that must be kept because the campaign names them."""
+    """Return the stop words that must be kept because the campaign names them."""
     languages = [language_code(tag) for tag in campaign.languages] or RULED
     return {
         token

@@ -5,7 +5,8 @@ from functools import cache
 from typing import Any
 
 from ..primitives.errors import InputError
-from ..text.language import stemmer, stop_words
+from ..text.language import stop_words
+from ..text.stems import stemmer
 
 
 @cache

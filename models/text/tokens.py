@@ -1,9 +1,10 @@
 """Splits text into hashtags, mentions, words and emoji, with case and accents folded."""
 
 import re
-import unicodedata
 
 import regex
+
+from .normalising import normalised
 
 # Joiners and punctuation that some scripts need inside a hashtag.
 _TAG_PART = r"[\p{L}\p{M}\p{Nd}_\u200c\u200d\ua67e\u05be\u05f3\u05f4\uff5e\u301c\u309b\u309c\u30a0\u30fb\u3003\u0f0b\u0f0c\u00b7]"  # noqa: E501
@@ -29,19 +30,27 @@ _FOLDS = dict.fromkeys([*range(0x300, 0x370), *range(0x64B, 0x653), 0xFE0E, 0xFE
 }
 
 
-def fold(text: str) -> str:
-    """Lower the case and drop accents. All four Turkish forms of i become one."""
+def fold(text: str, keep: str = "") -> str:
+    """Lower the case and drop accents, but for those of the letters in `keep`.
+
+    All four Turkish forms of i become one.
+    """
     if text.isascii():
         return text.lower()
-    decomposed = unicodedata.normalize("NFKD", text).casefold()
-    return unicodedata.normalize("NFC", decomposed.translate(_FOLDS))
+    decomposed = normalised("NFKD", text).casefold()
+    if not keep:
+        return normalised("NFC", decomposed.translate(_FOLDS))
+    parts = re.split(f"([{keep}])", normalised("NFC", decomposed))
+    parts[::2] = map(fold, parts[::2])
+    return "".join(parts)
 
 
-def tokenize(text: str) -> list[str]:
+def tokenize(text: str, keep: str = "") -> list[str]:
     """Return the folded tokens in order, without links. Hashtags keep # and mentions keep @."""
     if simple := _SIMPLE.fullmatch(text):
         return [simple[1].lower()]
-    return [fold(token) for match in _TOKEN.finditer(text) for token in match.captures("token")]
+    matches = _TOKEN.finditer(text)
+    return [fold(token, keep) for match in matches for token in match.captures("token")]
 
 
 def keyword_token(keyword: str) -> str | None:

@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from ....models.text.reposts import reposted_account
 from ..events import Skip
 from .base import Format
 from .fields import Id, Reading, first_version, id_text, not_a_post, post, unescape_x, with_tags
@@ -43,7 +44,7 @@ class Twitter4J(Format):
             0,
             user.screen_name,
             "",
-            text[4:40].partition(":")[0] if text[:4] == "RT @" and ":" in text[:40] else "",
+            reposted_account(text),
         )
 
 

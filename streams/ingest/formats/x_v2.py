@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from ....models.text.reposts import reposted_account
 from ..events import Event, Skip
 from .base import Format
 from .fields import (
@@ -75,8 +76,7 @@ class _Post(Format):
                 original = posts.get(reference.id, reference)
                 text, repost_of = original.full_text() or text, id_text(reference.id)
                 source = (original.author or users.get(original.author_id, _NOBODY)).username
-                if not source and self.text.startswith("RT @"):
-                    source = self.text[4:40].partition(":")[0]
+                source = source or reposted_account(self.text)
         history = self.edit_history_tweet_ids or self.edit_history_post_ids
         id, version = first_version(id_text(self.id), history)
         user = self.author or users.get(self.author_id, _NOBODY)

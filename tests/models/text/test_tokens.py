@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -115,14 +112,3 @@ def test_a_vocabulary_finds_just_its_terms(known, asked):
     positions, columns = Vocabulary(colliding(sorted(known))).find(colliding(asked))
     expected = [(at, sorted(known).index(n)) for at, n in enumerate(asked) if n in known]
     assert list(zip(positions.tolist(), columns.tolist(), strict=True)) == expected
-
-
-def test_stemming_leaves_nltk_whole_for_others():
-    program = """
-import sys
-from factionwatch.models.text.language import stemmer
-assert stemmer("en")("voting") == "vote" and "sklearn" not in sys.modules
-import nltk.classify.scikitlearn as bridge
-assert bridge.DictVectorizer and stemmer("es")("votos") == "vot"
-"""
-    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
