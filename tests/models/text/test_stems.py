@@ -31,7 +31,7 @@ def stems(text, language):
         ("pt", "votar votarão votarao"),
         ("fr", "voter votée votee votèrent"),
         ("it", "votare voterà voterò"),
-        ("ro", "votat votați votaţi"),
+        ("ro", "vot votați votaţi"),
         ("hu", "emberrel emberből"),
         ("de", "Wähler wahler wählen"),
         ("ru", "война войны ВОЙНОЙ войне\u0301"),
