@@ -2,6 +2,8 @@ import ast
 import subprocess
 import sys
 import tomllib
+from collections import defaultdict
+from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
@@ -15,6 +17,10 @@ FORBIDDEN = {
     "streams/state": ("factionwatch.streams.worker", "faust", "kafka", "aio", "asyncio"),
     "tools": (),
 }
+SOURCES = [
+    ROOT / "__init__.py",
+    *(path for name in ("models", "streams", "tools") for path in (ROOT / name).rglob("*.py")),
+]
 
 
 def imports(path):
@@ -32,6 +38,58 @@ def test_imports_run_one_way_and_nothing_is_pickled(folder):
     found = [(path.name, name) for path in (ROOT / folder).rglob("*.py") for name in imports(path)]
     assert found
     assert [pair for pair in found if pair[1].startswith((*FORBIDDEN[folder], "pickle"))] == []
+
+
+def module_of(path):
+    """A file as its folders and its name, such as ("models", "text", "tokens")."""
+    return path.relative_to(ROOT).with_suffix("").parts
+
+
+def source_imports():
+    """Every pair of a file and one that it imports, even in a function or only for its types."""
+    modules = set(map(module_of, SOURCES))
+    for path in SOURCES:
+        for name in imports(path):
+            top, *parts = name.split(".")
+            if top == "factionwatch":
+                files = [parts, [*parts, "__init__"], parts[:-1], [*parts[:-1], "__init__"]]
+                yield module_of(path), next(f for f in map(tuple, files) if f in modules)
+
+
+def between_folders(pairs):
+    """Each import as one between two sibling folders. A folder and its own sub-folder are one."""
+    for importer, imported in pairs:
+        for depth, (one, other) in enumerate(zip(importer[:-1], imported[:-1], strict=False), 1):
+            if one != other:
+                yield importer[:depth], imported[:depth]
+                break
+
+
+def circle(pairs):
+    """One circle of imports, each importing the next, or an empty list if there is none."""
+    importers = defaultdict(set)
+    for importer, imported in pairs:
+        importers[imported].add(importer)
+    try:
+        TopologicalSorter(importers).prepare()
+    except CycleError as error:
+        return ["/".join(member) for member in error.args[1]]
+    return []
+
+
+def test_no_files_import_each_other_in_a_circle():
+    pairs = set(source_imports())
+    deferred = (("tools", "commands", "bench"), ("tools", "bench", "trials"))
+    assert deferred in pairs
+    assert circle([*pairs, deferred[::-1]])
+    assert circle(pairs) == []
+
+
+def test_no_folders_import_each_other_in_a_circle():
+    pairs = set(source_imports())
+    back = (("models", "text", "unused"), ("models", "features", "featurizer"))
+    assert circle(between_folders([*pairs, back]))
+    assert circle(between_folders(pairs)) == []
 
 
 def test_the_wheel_names_every_package_and_data_file():
