@@ -27,6 +27,8 @@ _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 
 
 class _Town(msgspec.Struct, gc=False):
+    """Holds one town as GeoNames lists it."""
+
     country_code: str
     city: str
     population: int
@@ -34,6 +36,8 @@ class _Town(msgspec.Struct, gc=False):
 
 
 class Gazetteer:
+    """Lists the places that each name or code may stand for, with their populations."""
+
     def __init__(self, languages: tuple[str, ...]) -> None:
         """Countries and states are also known by their names in `languages`."""
         self.names: defaultdict[str, Meanings] = defaultdict(dict)
@@ -84,16 +88,18 @@ class Gazetteer:
 
 @cache
 def gazetteer(languages: tuple[str, ...]) -> Gazetteer:
+    """Return the gazetteer for these languages, which is built once in a process."""
     return Gazetteer(languages)
 
 
 def plain(name: str) -> str:
-    """A name without case, accents or punctuation: "St. Louis" and "Saint Louis" agree."""
+    """Reduce a name to lower-case words, so that "St. Louis" and "Saint Louis" agree."""
     words: list[str] = _WORD.findall(fold(name).replace(".", ""))
     return " ".join([_SHORT.get(word, word) for word in words])
 
 
 def holds(outer: Place, inner: Place) -> bool:
+    """Return whether `inner` is `outer` or lies within it."""
     return inner[: len(outer)] == outer
 
 

@@ -24,7 +24,7 @@ Lookup = Callable[[str, bool], Meanings]
 
 
 def read_location(location: str, lookup: Lookup) -> list[Meanings]:
-    """The meanings of each place named: "Denver / NYC" has two."""
+    """Return the possible meanings of each place that is named: "Denver / NYC" has two."""
     texts = _ALTERNATIVES.split(location)
     return [meanings for text in texts for meanings in _places(text, lookup) if meanings]
 

@@ -17,14 +17,17 @@ SURE = 0.85  # Of the weight of all the places of that name, the part needed in 
 
 
 class Locator:
-    """The gazetteer takes a second to load, so it waits for a location that needs it."""
+    """Finds which of the campaign's regions a profile's location is in.
+
+    The gazetteer takes a second to load, so it waits for a location that needs it.
+    """
 
     def __init__(self, campaign: Campaign) -> None:
         self._campaign = campaign
         self._exact = {fold(name).strip(): index for index, name in enumerate(campaign.regions)}
 
     def place(self, location: str) -> int:
-        """The region's position in the campaign, or NOWHERE."""
+        """Return the region's position in the campaign, or NOWHERE."""
         if not self._exact or not location.strip() or len(location) > MAX_LOCATION:
             return NOWHERE
         exact = self._exact.get(fold(location).strip())
@@ -32,11 +35,12 @@ class Locator:
 
     @cached_property
     def atlas(self) -> "Atlas":
+        """Return the campaign's atlas, which is built on first use."""
         return Atlas(self._campaign)
 
 
 class Atlas:
-    """The campaign's regions as places in the gazetteer."""
+    """Matches free-text locations to the campaign's regions, by way of the gazetteer."""
 
     def __init__(self, campaign: Campaign) -> None:
         self._known = gazetteer(tuple(filter(None, map(language_code, campaign.languages))))
@@ -49,6 +53,7 @@ class Atlas:
             self._define(index, plain(name), list(map(plain, region.places)))
 
     def place(self, location: str) -> int:
+        """Return the position of the one region that the location is in, or NOWHERE."""
         if own := self._own.get(plain(location)):
             return self._likely_region(own)
         found = set(map(self._likely_region, read_location(location, self._lookup)))

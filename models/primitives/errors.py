@@ -2,8 +2,8 @@
 
 
 class FactionwatchError(Exception):
-    """Something outside the user's input failed: a broker, a download, a port."""
+    """Reports a failure outside the user's input, as of a broker, a download or a port."""
 
 
 class InputError(FactionwatchError, ValueError):
-    """An argument, campaign or file is wrong. The message names the cause and the remedy."""
+    """Reports a wrong argument, campaign or file, naming the cause and the remedy."""

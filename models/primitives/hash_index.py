@@ -12,7 +12,10 @@ Keys = NDArray[np.uint64]
 
 
 class HashIndex:
-    """A hash table with linear probing. No key may be zero, which marks a free slot."""
+    """Gives each 64-bit key a small number, its slot, by which arrays can be indexed.
+
+    It is a hash table with linear probing. No key may be zero, which marks a free slot.
+    """
 
     def __init__(self) -> None:
         self.size = 0  # One more than the highest slot given out.
@@ -22,6 +25,7 @@ class HashIndex:
         self._rebuild(0)
 
     def find(self, keys: Keys) -> Indices:
+        """Return each key's slot, or ABSENT."""
         places = self._homes(keys)
         slots = self._table.take(places).astype(np.intp)
         waiting = np.flatnonzero((slots != ABSENT) & (self.keys.take(slots) != keys))
@@ -34,7 +38,7 @@ class HashIndex:
         return slots
 
     def assign(self, keys: Keys) -> Indices:
-        """Like `find`, but absent keys get a slot: a freed one, or else the next in turn."""
+        """Return each key's slot, giving an absent key a freed one or else the next in turn."""
         slots = self.find(keys)
         absent = np.flatnonzero(slots == ABSENT)
         if not len(absent):
@@ -52,7 +56,10 @@ class HashIndex:
         return slots
 
     def free(self, slots: Indices) -> None:
-        """Their places in the table stay taken until it is rebuilt, so probes still pass them."""
+        """Forget the keys in these slots, so that the slots can be given out again.
+
+        Their places in the table stay taken until it is rebuilt, so probes still pass them.
+        """
         self.keys[slots] = 0
         self._free += slots.tolist()
 

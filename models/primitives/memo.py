@@ -8,6 +8,8 @@ Value = TypeVar("Value")
 
 
 class Memo(dict[Key, Value]):
+    """Remembers a function's results by argument, and starts afresh when it holds `limit`."""
+
     def __init__(self, make: Callable[[Key], Value], limit: int = 300_000) -> None:
         self._make = make
         self._limit = limit

@@ -16,10 +16,13 @@ from .scorer import Scorer
 
 
 class CountClassifier(ClassifierMixin, BaseEstimator, ABC):
-    """A classifier of term counts, dense or sparse."""
+    """Classifies posts by their counts of terms, dense or sparse."""
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """`groups` names each row's author, so that calibration is for authors not yet seen."""
+        """Learn from counts `X` and classes `y`, and calibrate the probabilities.
+
+        `groups` names each row's author, so that calibration is for authors not yet seen.
+        """
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=[np.float32, np.float64])  # pyright: ignore
         check_non_negative(X, type(self).__name__)
         check_classification_targets(y)
@@ -34,11 +37,13 @@ class CountClassifier(ClassifierMixin, BaseEstimator, ABC):
         return self
 
     def predict_proba(self, X: Any) -> Floats:
+        """Return each row's probability of each of `classes_`."""
         check_is_fitted(self)
         X = validate_data(self, X, accept_sparse="csr", dtype=[np.float32, np.float64], reset=False)
         return self.scorer_.probabilities(csr_array(X))
 
     def predict(self, X: Any) -> np.ndarray:
+        """Return each row's likeliest class."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
@@ -72,5 +77,5 @@ class CountClassifier(ClassifierMixin, BaseEstimator, ABC):
 
 
 def indicator(rows: np.ndarray) -> Any:
-    """Multiplying by this sums the posts that have the same number in `rows`."""
+    """Return the matrix that sums the posts that have the same number in `rows`."""
     return csr_array((np.ones(len(rows), np.float32), (rows, np.arange(len(rows)))))

@@ -16,14 +16,17 @@ def number_groups(keys: Sequence[str], seed: int = 0) -> NDArray[np.intp]:
 
 
 def group_labels(groups: np.ndarray, labels: np.ndarray) -> NDArray[np.intp]:
-    """The commonest label in each group."""
+    """Return the commonest label in each group."""
     counts = np.zeros((groups.max() + 1, labels.max() + 1), np.int32)
     np.add.at(counts, (groups, labels), 1)
     return counts.argmax(axis=1)
 
 
 def held_out(groups: np.ndarray, labels: np.ndarray, fraction: float) -> NDArray[np.bool_]:
-    """The posts of the first `fraction` of each class's groups. A class's only group trains."""
+    """Choose the test posts: those of the first `fraction` of each class's groups.
+
+    A class's only group is left to train on.
+    """
     owner = group_labels(groups, labels)
     chosen = np.zeros(len(owner), bool)
     for label in np.unique(owner):
@@ -33,7 +36,7 @@ def held_out(groups: np.ndarray, labels: np.ndarray, fraction: float) -> NDArray
 
 
 def calibration_folds(groups: np.ndarray, labels: np.ndarray) -> Iterator[NDArray[np.bool_]]:
-    """Which posts to hold back in each fold. Every class keeps some posts to learn from."""
+    """Yield the posts to hold back in each fold. Every class keeps some to learn from."""
     owner = group_labels(groups, labels)
     fold = np.empty(len(owner), np.intp)
     fold[np.argsort(owner, kind="stable")] = np.arange(len(owner)) % FOLDS

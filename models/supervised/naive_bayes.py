@@ -17,8 +17,11 @@ VARIANCE_SMOOTHING = 1e-9  # As in scikit-learn's GaussianNB, which the paper us
 
 
 class NaiveBayes(CountClassifier):
-    """`distribution` is multinomial, gaussian or bernoulli; `calibration` is sigmoid, isotonic
-    or None. All of them keep a sparse matrix sparse."""
+    """Classifies counts of terms by Naive Bayes, keeping a sparse matrix sparse.
+
+    `distribution` is multinomial, gaussian or bernoulli. `calibration` is sigmoid, isotonic or
+    None.
+    """
 
     def __init__(self, distribution: str = "multinomial", calibration: str | None = None) -> None:
         self.distribution = distribution

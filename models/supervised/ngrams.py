@@ -20,7 +20,7 @@ _EXTRA = np.uint32(Kind.EXTRA << 29)
 
 
 class Ngrams:
-    """A text's tokens, their repeats, their adjacent pairs, and its odd chunks as typed."""
+    """Turns texts into terms: tokens, their repeats and adjacent pairs, and odd chunks as typed."""
 
     def __init__(self, keep_tokens: bool = False) -> None:
         self.tokens: dict[int, str] = {}
@@ -68,7 +68,7 @@ class Ngrams:
 
 
 def repeat_terms(terms: Terms, earlier: np.ndarray | int) -> Terms:
-    """The term for a token's use after `earlier` others in the same post."""
+    """Return the term for a token's use after `earlier` others in the same post."""
     return np.where(earlier == 0, terms, _mix(terms, earlier))
 
 

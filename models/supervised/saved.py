@@ -19,6 +19,8 @@ LEAST_PROBABILITY = 1e-4  # No single post may outweigh all of an account's othe
 
 
 class SavedModel(Struct):
+    """Holds all that is needed to run a trained classifier without scikit-learn."""
+
     classes: list[str]
     prior: np.ndarray  # Each class's part of the training posts.
     terms: np.ndarray  # Sorted.
@@ -37,7 +39,7 @@ class SavedModel(Struct):
             raise ValueError("its arrays do not fit together")
 
     def save(self, path: Path | str) -> None:
-        """A worker may read the file at any moment, so it is replaced whole."""
+        """Write the model to a file, replacing it whole, since a worker may be reading it."""
         target = Path(path).resolve()
         if target.exists() and not target.is_file():
             raise InputError(f"{path} is not an ordinary file. Save the model under another name.")
@@ -47,6 +49,7 @@ class SavedModel(Struct):
 
 
 def load_model(path: Path | str) -> SavedModel:
+    """Read a saved model, or raise InputError with the cause and the remedy."""
     try:
         model = codec.decode(Path(path).read_bytes(), SavedModel)
     except OSError as error:
@@ -68,7 +71,7 @@ def load_model(path: Path | str) -> SavedModel:
 def count_matrix(
     term_sets: TermSets, vocabulary: Vocabulary, columns: np.ndarray, width: int
 ) -> Any:
-    """Posts by columns: how many of the post's terms fall in each."""
+    """Return a matrix of posts by columns that counts the post's terms in each."""
     counts = term_sets.matrix(vocabulary)
     counts = type(counts)(
         (counts.data, columns[counts.indices], counts.indptr), (len(term_sets), width)
@@ -85,23 +88,24 @@ class Predictor:
         self._vocabulary = Vocabulary(model.terms)
 
     def predict(self, term_sets: TermSets) -> tuple[Floats, np.ndarray]:
-        """Each post's probabilities, and whether the model knew any of its terms."""
+        """Return each post's probabilities, and whether the model knew any of its terms."""
         model = self.model
         counts = count_matrix(term_sets, self._vocabulary, model.columns, len(model.scorer.weights))
         known = np.diff(counts.indptr) > 0
         return np.where(known[:, None], model.scorer.probabilities(counts), model.prior), known
 
     def evidence(self, probabilities: Floats, known: np.ndarray) -> Floats:
-        """What adds up over an account: log-likelihoods, up to a constant, and a count."""
+        """Return what adds up over an account: log-likelihoods, less a constant, and a count."""
         likelihood = np.log(probabilities.clip(LEAST_PROBABILITY) / self.model.prior)
         likelihood -= likelihood.mean(axis=1, keepdims=True)
         return np.column_stack([likelihood, np.ones(len(known))]) * known[:, None]
 
     def posterior(self, tallies: Floats, prior: Floats | None = None) -> Floats:
-        """An account's probabilities. Its posts are alike, so n of them count as sqrt(n)."""
+        """Return each account's probabilities. Its posts are alike, so n count as sqrt(n)."""
         pooled = tallies[:, :-1] / np.sqrt(np.maximum(tallies[:, -1:], 1))
         return softmax(pooled + np.log(self.model.prior if prior is None else prior))
 
 
 def verdicts(probabilities: Floats, known: np.ndarray) -> np.ndarray:
+    """Return each post's likeliest class, or UNDECIDED if the model knew none of its terms."""
     return np.where(known, probabilities.argmax(axis=1), UNDECIDED)

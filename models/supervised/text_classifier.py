@@ -19,18 +19,22 @@ from .vectorizers import NgramVectorizer, PaperVectorizer, Vectorizer, as_texts
 
 
 class TextClassifier(ClassifierMixin, BaseEstimator):
-    """Any of `train`'s models. `calibration` is for the Naive Bayes ones."""
+    """Classifies raw texts with any of the models that `factionwatch train` offers.
+
+    `calibration` is for the Naive Bayes models alone.
+    """
 
     def __init__(self, model: str = DEFAULT_MODEL, calibration: str | None = None) -> None:
         self.model = model
         self.calibration = calibration
 
     def fit(self, X: Iterable[str], y: Any, groups: Any = None) -> Self:
-        """`groups` names each post's author."""
+        """Learn from texts `X` and classes `y`. `groups` names each post's author."""
         vectorizer = self.vectorizer()
         return self.fit_counts(vectorizer, vectorizer.fit_transform(X), y, groups)
 
     def vectorizer(self) -> Vectorizer:
+        """Return a new, unfitted vectorizer of the kind that the model reads."""
         if self.model in PAPER_MODELS:
             return PaperVectorizer()
         if self.model != DEFAULT_MODEL:
@@ -62,10 +66,12 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: Iterable[str]) -> Floats:
+        """Return each text's probability of each of `classes_`."""
         check_is_fitted(self)
         return Predictor(self.saved_).predict(Ngrams()(as_texts(X)))[0]
 
     def predict(self, X: Iterable[str]) -> np.ndarray:
+        """Return each text's likeliest class."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 

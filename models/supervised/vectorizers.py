@@ -21,17 +21,22 @@ PIECE_LENGTHS = (4, 5)
 
 
 class Vectorizer(TransformerMixin, BaseEstimator, ABC):
-    """After fitting, `terms_` fall in `columns_`, and `names_` reads the columns of one word."""
+    """Turns texts into a sparse matrix of counts, as a scikit-learn transformer.
+
+    After fitting, `terms_` fall in `columns_`, and `names_` reads the columns of one word.
+    """
 
     terms_: Terms
     columns_: np.ndarray
     names_: dict[int, str]
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
+        """Choose the vocabulary from the texts."""
         self.fit_transform(X)
         return self
 
     def fit_transform(self, X: Iterable[str], y: Any = None, **_: Any) -> Any:
+        """Choose the vocabulary from the texts, and return their counts."""
         ngrams = Ngrams(keep_tokens=True)
         term_sets = ngrams(as_texts(X))
         self._choose(*np.unique(term_sets.terms, return_counts=True), ngrams.tokens)
@@ -40,6 +45,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, ABC):
         return self._matrix(term_sets)
 
     def transform(self, X: Iterable[str]) -> Any:
+        """Return the texts' counts under the fitted vocabulary."""
         check_is_fitted(self)
         return self._matrix(Ngrams()(as_texts(X)))
 
@@ -54,7 +60,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, ABC):
 
 
 class NgramVectorizer(Vectorizer):
-    """Every token, and the pairs and spellings that two posts share. For any language."""
+    """Counts every token, and the pairs and spellings that two posts share, in any language."""
 
     def _choose(self, terms: Terms, posts: np.ndarray, tokens: dict[int, str]) -> None:
         single = np.array(sorted(tokens), np.uint32)
@@ -64,7 +70,7 @@ class NgramVectorizer(Vectorizer):
         self.names_ = {c: tokens[t] for c, t in zip(columns, single.tolist(), strict=True)}
 
     def pieces(self) -> Any:
-        """Columns by the runs of letters that two or more words share."""
+        """Return a matrix of columns by the runs of letters that two or more words share."""
         words = defaultdict(list)
         for column, name in self.names_.items():
             padded = f" {name} "
@@ -79,7 +85,10 @@ class NgramVectorizer(Vectorizer):
 
 
 class PaperVectorizer(Vectorizer):
-    """The second paper's pipeline, for English. It needs WordNet to fit, but not to transform."""
+    """Counts English words as the second paper does, with synonyms merged.
+
+    It needs WordNet to fit, but not to transform.
+    """
 
     def __init__(self, max_terms: int = 5000) -> None:
         self.max_terms = max_terms
@@ -103,6 +112,7 @@ class PaperVectorizer(Vectorizer):
 
 
 def as_texts(X: Iterable[str]) -> list[str]:
+    """Return the texts as a list, or raise InputError if they are not one column of strings."""
     texts = list(X)
     one_column = not isinstance(X, str) and getattr(X, "ndim", 1) == 1
     if not (one_column and all(isinstance(text, str) for text in texts)):

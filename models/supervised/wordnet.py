@@ -11,10 +11,13 @@ from ..text.stems import stemmer
 
 @cache
 def wordnet() -> Any:
+    """Open the English WordNet, or raise InputError that says how to install it."""
     import nltk
     from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
     class English(WordNetCorpusReader):
+        """Reads the English WordNet alone."""
+
         def map_wn(self, version: str = "wordnet") -> None:
             """Skip the map for other languages, which takes longer than all the rest."""
 
@@ -34,7 +37,7 @@ def wordnet() -> Any:
 
 @cache
 def concept(token: str) -> str | None:
-    """What the token is counted as, or None if it is dropped.
+    """Return what the token is counted as, or None if it is dropped.
 
     Words whose first sense is the same are synonyms. Hashtags and mentions lose their sign
     and are otherwise left whole, as a lemmatiser would damage the names in them.

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class TermSets(Struct, frozen=True):
-    """Each post as an unordered set of terms: post 0 has the first `sizes[0]`, and so on."""
+    """Holds many posts as unordered sets of terms: post 0 has the first `sizes[0]`, and so on."""
 
     terms: np.ndarray
     sizes: np.ndarray
@@ -32,32 +32,34 @@ class TermSets(Struct, frozen=True):
 
     @classmethod
     def join(cls, parts: Sequence["TermSets"]) -> Self:
+        """Return the posts of all the parts, in order."""
         return cls(
             np.concatenate([np.empty(0, np.uint32), *(part.terms for part in parts)]),
             np.concatenate([np.empty(0, np.int32), *(part.sizes for part in parts)]),
         )
 
     def rows(self) -> NDArray[np.int32]:
-        """The post that each entry of `terms` belongs to."""
+        """Return the post that each entry of `terms` belongs to."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.sizes)
 
     def take(self, rows: np.ndarray) -> "TermSets":
+        """Return the posts at the given positions, in that order."""
         sizes = self.sizes[rows]
         return TermSets(self.terms[ranges(np.cumsum(self.sizes)[rows] - sizes, sizes)], sizes)
 
     def keep(self, wanted: NDArray[np.bool_]) -> "TermSets":
-        """The same posts, with only the entries of `terms` that are wanted."""
+        """Return the same posts, with only the entries of `terms` that are wanted."""
         kept_before = np.concatenate([[0], np.cumsum(wanted, dtype=np.int32)])
         sizes = np.diff(kept_before[np.cumsum(self.sizes)], prepend=0)
         return TermSets(self.terms[wanted], sizes.astype(np.int32))
 
     def find(self, vocabulary: Vocabulary) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        """The post and the column of every term that the vocabulary knows, in post order."""
+        """Return the post and the column of each term in the vocabulary, in post order."""
         positions, columns = vocabulary.find(self.terms)
         return self.rows()[positions], columns
 
     def matrix(self, vocabulary: Vocabulary) -> "csr_array":
-        """Posts by columns, with a one wherever the post has the term."""
+        """Return a matrix of posts by columns, with a one wherever the post has the term."""
         from scipy.sparse import csr_array  # Slow to import, and the smallest inputs need none.
 
         rows, columns = self.find(vocabulary)

@@ -11,6 +11,8 @@ _KIND_SHIFT = 29
 
 
 class Kind(IntEnum):
+    """Says what sort of token a term stands for."""
+
     STEM = 0
     WORD = 1  # The word as written. Kept so that a word can become a seed later.
     HASHTAG = 2
@@ -21,14 +23,17 @@ class Kind(IntEnum):
 
 
 def term(kind: Kind, token: str) -> int:
+    """Return the term that stands for a token of the given kind."""
     return kind << _KIND_SHIFT | xxh32_intdigest(token.encode()) >> (32 - _KIND_SHIFT)
 
 
 def kinds(terms: Terms) -> np.ndarray:
+    """Return the `Kind` of each term."""
     return terms >> _KIND_SHIFT
 
 
 def token_kind(token: str) -> Kind:
+    """Return whether a token is a hashtag, a mention, a word or an emoji."""
     if token[0] == "#":
         return Kind.HASHTAG
     if token[0] == "@":

@@ -21,6 +21,8 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class TokenCache:
+    """Remembers the terms of each chunk of text, so that a chunk is tokenized only once."""
+
     def __init__(self, terms_of: Callable[[str, int], list[int]]) -> None:
         """`terms_of` takes a chunk and the number of its language."""
         self.size = 0  # Chunks and terms remembered.
@@ -30,7 +32,7 @@ class TokenCache:
         self._terms = np.zeros(0, np.uint32)
 
     def terms(self, texts: Sequence[str], languages: np.ndarray) -> tuple[NDArray[np.intp], Terms]:
-        """Every term of every text, with the position of its text."""
+        """Return every term of every text, with the position of its text."""
         encoded = list(map(str.encode, texts))
         data = b" ".join([b"", *encoded, bytes(8)])
         eights = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))  # One from every byte on.

@@ -17,6 +17,7 @@ TICK_SECONDS = 0.02
 
 
 def made_up(count: int) -> Iterator[list[Event]]:
+    """Yield batches of simulated posts, `count` in all, that span the last month."""
     simulation, start, size = Simulation(), time.time() - 30 * 86400, 10_000
     span = 29 * 86400 * size / count
     for number, done in enumerate(range(0, count, size)):
@@ -25,7 +26,10 @@ def made_up(count: int) -> Iterator[list[Event]]:
 
 
 def records_of(batches: Iterable[Sequence[Event | Skip]], limit: int) -> list[bytes]:
-    """Posts alone, with no language or version: the peers filter and replace nothing."""
+    """Encode up to `limit` posts as the Kafka records that every contender reads.
+
+    Deletes, languages and versions are left out, since the peers filter and replace nothing.
+    """
     posts = (e for batch in batches for e in batch if isinstance(e, Event) and e.kind == "post")
     return [
         encode_event(Event(id=post.id, author=post.author, text=post.text, time=post.time))

@@ -24,10 +24,13 @@ counts = {"read": 0, "posts": 0, "accounts": 0}
 
 
 def quix(broker: str, topic: str, folder: Path, campaign: Campaign) -> None:
-    """Calls the product's decoder, text and model code, on batches as they do best."""
+    """Run the job on Quix Streams.
+
+    It calls the product's decoder, text and model code on batches, where they do best.
+    """
     from quixstreams import Application  # pyright: ignore[reportMissingImports]
 
-    model = codec.decode((folder / "release").read_bytes(), ModelVersion).model(campaign)
+    model = codec.decode((folder / "model-version").read_bytes(), ModelVersion).model(campaign)
     featurizer, waiting = Featurizer(campaign), []
 
     def score(record: bytes) -> list[tuple[str, str, list[float]]]:
@@ -60,7 +63,10 @@ def quix(broker: str, topic: str, folder: Path, campaign: Campaign) -> None:
 
 
 def textbook(broker: str, topic: str, folder: Path, campaign: Campaign) -> None:
-    """JSON, NLTK, scikit-learn and a table write for each post. It needs a single partition."""
+    """Run the job as a plain Faust app, with JSON, NLTK, scikit-learn and a table write a post.
+
+    It needs a single partition.
+    """
     import faust
     from nltk.stem import SnowballStemmer
     from nltk.tokenize import TweetTokenizer

@@ -28,12 +28,16 @@ LATENCY_PART = 3  # The last third of the records is kept for the latency trial.
 
 
 class Speed(msgspec.Struct):
+    """Holds how fast one contender was."""
+
     posts: int
     cpu_microseconds: float  # A post.
     posts_per_second: float
 
 
 class Results(msgspec.Struct):
+    """Holds every figure that the benchmark reports."""
+
     speeds: dict[str, Speed] = {}
     trainer_cpu_microseconds: float = 0
     posts_held: int = 0
@@ -47,6 +51,8 @@ class Results(msgspec.Struct):
 
 
 class Trials:
+    """Runs the benchmark's trials on one broker, and gathers their figures in `results`."""
+
     def __init__(self, campaign: Campaign, records: list[bytes], broker: str, folder: Path) -> None:
         self._campaign, self._broker, self._folder = campaign, broker, folder
         self._cluster, self.results = Cluster.at(broker), Results()
@@ -58,6 +64,7 @@ class Trials:
         self._expected: dict[int, Counts] = {}
 
     def worker(self) -> None:
+        """Measure a worker's speed, its restart after kill -9, its latency and its memory."""
         campaign, results = self._new_topic("worker"), self.results
         worker = Worker(self._write(campaign, campaign.retrain_seconds), self._broker, self._folder)
         try:
@@ -83,11 +90,12 @@ class Trials:
             worker.kill()
 
     def peers(self) -> None:
+        """Measure the speed of each installed peer on the same records."""
         engine = self._replay(self._records[: self._warm])
         engine.retrain()
         texts = [json.loads(record)["text"] for record in self._records[: self._warm]]
         (self._folder / "texts").write_text(json.dumps(texts))
-        (self._folder / "release").write_bytes(codec.encode(engine.version))
+        (self._folder / "model-version").write_bytes(codec.encode(engine.version))
         (self._folder / "campaign").write_bytes(codec.encode(self._campaign))
         runs = [("textbook", "Textbook Faust", 1, self._records[: self._warm + TEXTBOOK_POSTS])]
         if find_spec("quixstreams"):

@@ -1,3 +1,5 @@
+"""The `bench` command, which measures a worker beside other stream processors."""
+
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any

@@ -18,18 +18,26 @@ _BASE_32 = str.maketrans("234567abcdefghijklmnopqrstuvwxyz", "0123456789abcdefgh
 
 
 class _Feature(Struct, gc=False):
+    """Holds what a span of a post's text stands for, of which only a hashtag matters."""
+
     tag: str | None = None
 
 
 class _Facet(Struct, gc=False):
+    """Marks a span of a post's text as a hashtag, a mention or a link."""
+
     features: list[_Feature] | None = None
 
 
 class _Subject(Struct, gc=False):
+    """Names the post that a repost repeats."""
+
     uri: str
 
 
 class _Record(Struct, gc=False):
+    """Holds the content of a post or a repost."""
+
     text: str | None = None
     langs: list[str] | None = None
     tags: list[str] | None = None
@@ -41,11 +49,15 @@ _decode_record = msgspec.json.Decoder(_Record).decode
 
 
 class _Account(Struct, gc=False):
+    """Holds a change in an account's status."""
+
     active: bool = True
     status: str | None = None
 
 
 class _Commit(Struct, gc=False):
+    """Holds the creation, edit or deletion of one of an account's records."""
+
     operation: str = ""
     collection: str = ""
     rkey: str = ""
@@ -53,6 +65,7 @@ class _Commit(Struct, gc=False):
     record: Raw = Raw(b"{}")  # Each collection has its own shape.
 
     def event(self, did: str, time: float | None) -> Event | Skip:
+        """Return the post, repost or delete that the commit makes for the account `did`."""
         if self.collection != POSTS and self.collection != REPOSTS:
             return not_a_post("a Bluesky record other than a post, such as a like")
         id = f"at://{did}/{self.collection}/{self.rkey}" if self.rkey else ""
@@ -86,6 +99,8 @@ def _other(did: str, account: _Account | None, time: float | None) -> Event | Sk
 
 
 class JetstreamV1(Format):
+    """Reads a frame of the first version of Jetstream."""
+
     did: str
     time_us: int
     kind: str
@@ -96,9 +111,11 @@ class JetstreamV1(Format):
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
+        """Know a frame by its time in microseconds, its account and its kind."""
         return "time_us" in record and "did" in record and "kind" in record
 
     def read(self) -> Event | Skip:
+        """Return the frame's post, delete or closed account."""
         time = seconds(self.time_us)
         if self.commit:
             return self.commit.event(self.did, time)
@@ -106,6 +123,8 @@ class JetstreamV1(Format):
 
 
 class _Payload(_Commit):
+    """Holds a second-version message, which has its account and time beside the commit."""
+
     did: str = ""
     seq: int | None = None
     time: str | None = None
@@ -114,6 +133,8 @@ class _Payload(_Commit):
 
 
 class JetstreamV2(Format):
+    """Reads a frame of the second version of Jetstream."""
+
     type: str = field(name="$type")
     payload: _Payload | None = None
     error: str | None = None
@@ -122,9 +143,11 @@ class JetstreamV2(Format):
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
+        """Know a frame by its `$type`."""
         return record.get("$type") in ("message", "error")
 
     def read(self) -> Event | Skip | None:
+        """Return the frame's post, delete or closed account."""
         if self.type not in ("message", "error"):
             return None
         payload = self.payload or _Payload()

@@ -39,6 +39,7 @@ _MOST_LISTED = 40
 
 
 def simplified(name: str) -> str:
+    """Return a column's name without its case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", name).casefold()
 
 
@@ -47,7 +48,7 @@ FIELDS = [field for field in _NAMES if field not in ("date", "edits", "fuller", 
 
 
 def find_columns(names: Sequence[str], named: Mapping[str, str]) -> dict[str, list[int]]:
-    """Each field's columns, the best first. `named` holds the user's own choices."""
+    """Return each field's columns, the best first. `named` holds the user's own choices."""
     places: dict[str, int] = {}
     for place, name in enumerate(names):
         places.setdefault(simplified(name), place)
@@ -67,10 +68,12 @@ def find_columns(names: Sequence[str], named: Mapping[str, str]) -> dict[str, li
 
 
 def no_such_column(name: str, names: Sequence[str]) -> UnreadableError:
+    """Return the error for a column that the user named and the file lacks."""
     return UnreadableError("unknown_layout", f"no column is named {name!r}. {found(names)}")
 
 
 def found(names: Sequence[str]) -> str:
+    """Return a sentence that lists a file's columns, for an error message."""
     # A file with no header has a post in its place, which a message must not quote.
     listed = [name if len(name) <= 40 and name.count(" ") < 3 else "…" for name in names if name]
     more = f" and {len(listed) - _MOST_LISTED} more" if len(listed) > _MOST_LISTED else ""

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import DecodeError
 
 from ..events import Event, Skip
-from . import bluesky, mastodon, plain, x_scrapers, x_v1, x_v2
+from . import bluesky, mastodon, plain, x_compliance, x_scrapers, x_v1, x_v2, x_web
 from .base import Format
 from .fields import MAX_RECORD_BYTES, Reading, UnreadableError, not_a_post
 from .objects import ObjectReader
@@ -21,13 +21,13 @@ _PLATFORMS: tuple[type[Format], ...] = (
     bluesky.JetstreamV1,
     bluesky.JetstreamV2,
     x_scrapers.Snscrape,
-    x_scrapers.Zeeschuimer,
+    x_web.Zeeschuimer,
     x_v1.Post,
     x_v1.Notice,
     x_scrapers.Twitter4J,
     x_v2.Page,
     x_v2.Flattened,
-    x_v2.ComplianceResult,
+    x_compliance.ComplianceResult,
     mastodon.Status,
     mastodon.StreamMessage,
 )
@@ -45,6 +45,8 @@ def _parser(format: type[Format]) -> Any:
 
 
 class Decoder:
+    """Turns one source's JSON records into events, whichever format each is in."""
+
     def __init__(self, options: Options) -> None:
         self._objects = ObjectReader(options)
         self._described = bool(options.columns)
@@ -57,7 +59,10 @@ class Decoder:
     def decode(
         self, records: Iterable[bytes], name: str = "", numbers: Iterable[int] = range(2**62)
     ) -> list[Event | Skip]:
-        """A skip's `where` is the name and the record's number. Blank lines yield nothing."""
+        """Return the events and skips of the records, in order.
+
+        A skip's `where` is the name and the record's number. Blank lines yield nothing.
+        """
         items: list[Event | Skip] = []
         append = items.append
         for record, number in zip(records, numbers, strict=False):
@@ -75,7 +80,7 @@ class Decoder:
         return items
 
     def like_the_last(self, record: bytes) -> Reading | None:
-        """The fast path. None unless the record has the format of the one before it."""
+        """Read a record quickly if it has the format of the one before, or else return None."""
         if self._parse is None or len(record) > MAX_RECORD_BYTES:
             return None
         try:
@@ -84,7 +89,7 @@ class Decoder:
             return None
 
     def finish(self) -> None:
-        """Raises UnreadableError if a column that the user named never came."""
+        """Check the source at its end: raise UnreadableError if a named column never came."""
         self._objects.check_named_columns()
 
     def _recognise(self, record: bytes) -> Reading:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
 import xxhash
 
@@ -22,9 +21,10 @@ _TAG = re.compile(r"[#＃](\w+)")
 
 
 class UnreadableError(Exception):
-    """Raised with a skip's reason and detail."""
+    """Reports a record that cannot be read. Its arguments are a skip's reason and detail."""
 
     def skip(self) -> Skip:
+        """Return the skip that stands for the record."""
         return Skip(*self.args)
 
 
@@ -41,7 +41,10 @@ def post(
     repost_handle: str | None = "",
     label: str = "",
 ) -> Event | Skip:
-    """The text may be empty: the post is a picture, or a repost whose original supplies it."""
+    """Return a post's event, or a skip if one of its values is missing or past its limit.
+
+    The text may be empty: the post is a picture, or a repost whose original supplies it.
+    """
     if not (0 < len(id) <= MAX_NAME >= len(author) > 0 and len(repost_of) <= MAX_NAME):
         return _bad_names(id, author)
     if len(text) > MAX_TEXT:
@@ -65,63 +68,67 @@ def post(
 
 
 def delete(id: str, author: str, time: float | None = None) -> Event | Skip:
+    """Return the event that deletes a post, or a skip if the id or the author is unusable."""
     if 0 < len(id) <= MAX_NAME >= len(author) > 0:
         return Event("delete", id, author, time=time)
     return _bad_names(id, author)
 
 
 def close(author: str, time: float | None = None) -> Event | Skip:
+    """Return the event that closes an account, or a skip if the author is unusable."""
     if 0 < len(author) <= MAX_NAME:
         return Event("close", author=author, time=time)
     return _bad_names("-", author)
 
 
 def gap(reason: str, time: float | None, until: float | None) -> Event:
+    """Return the event that says that the source lost posts from `time` to `until`."""
     return Event("gap", text=reason[:MAX_NAME], time=time, until=until)
 
 
 def not_a_post(what: str) -> Skip:
+    """Return the skip for a sound record that holds no post, which `what` describes."""
     return Skip("not_a_post", what, broken=False)
 
 
 def is_bare(event: Event) -> bool:
-    """Whether the event means nothing until it is joined to the post that it names."""
+    """Return whether the event means nothing until it is joined to the post that it names."""
     if event.kind == "post":
         return not event.text and bool(event.repost_of)
     return event.kind == "delete" and not event.author
 
 
 def unjoined(event: Event) -> Skip:
+    """Return the skip for a bare delete or repost whose post was never seen."""
     if event.kind == "delete":
         return Skip("bare_delete", "a delete with no author, of a post not seen", broken=False)
     return Skip("bare_repost", "a repost with no text, of a post not seen", broken=False)
 
 
 def id_text(value: Id) -> str:
+    """Return an id as text, which is empty if the id is missing."""
     return "" if value is None else str(value)
 
 
 def is_float(id: str) -> bool:
+    """Return whether an id has been through a float, as 1.3165e+18 and 12.0 have."""
     return ("." in id or "+" in id or "," in id) and _FLOAT.fullmatch(id) is not None
 
 
 def exact_id(id: str) -> str | None:
-    """The digits of an id that has been through a float, or None if it has lost some."""
+    """Return the digits of an id that has been through a float, or None if it has lost some."""
     return match[1] if (match := _WHOLE_FLOAT.fullmatch(id)) else None
 
 
 def content_id(text: str, time: float | None) -> str:
-    """Tells an author's posts apart where their ids are missing or rounded."""
+    """Return a stand-in id for a post whose own is missing or rounded."""
     return xxhash.xxh3_64_hexdigest(f"{time} {text}".encode())
 
 
 def unescape_x(text: str) -> str:
-    """X escapes these three alone. A general unescape would damage `&copy=2` in a link."""
-    return _unescaped(text) if "&" in text else text
-
-
-@lru_cache(maxsize=16)  # A page may repost one long text thousands of times.
-def _unescaped(text: str) -> str:
+    """Undo X's three escapes. A general unescape would damage `&copy=2` in a link."""
+    if "&" not in text:
+        return text
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
@@ -137,7 +144,7 @@ def with_tags(text: str, tags: Sequence[str]) -> str:
 
 
 def first_version(id: str, history: Sequence[str] | None) -> tuple[str, int]:
-    """X gives each edit a new id. Return the post's first id and this one's rank."""
+    """Return a post's first id and the number of this edit, since X gives each edit a new id."""
     if not history or history[0] == id:
         return id, 0
     return history[0], history.index(id) if id in history else len(history)

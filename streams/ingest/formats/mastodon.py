@@ -17,12 +17,14 @@ _MARKUP = re.compile(r"<[^<>]*>")
 
 
 class Account(Struct, gc=False):
+    """Holds the names by which a Mastodon account is known."""
+
     uri: str | None = None
     url: str | None = None
     acct: str | None = None
 
     def handle(self) -> str:
-        """name@server. A server leaves its own name out for its own accounts."""
+        """Return name@server. A server leaves its own name out for its own accounts."""
         if not self.acct or "@" in self.acct:
             return self.acct or ""
         server = (self.url or self.uri or "").partition("//")[2].partition("/")[0]
@@ -30,10 +32,14 @@ class Account(Struct, gc=False):
 
 
 class _Tag(Struct, gc=False):
+    """Holds one of a status's hashtags."""
+
     name: str
 
 
 class Status(Format):
+    """Reads a Mastodon status, which is a post or a repost."""
+
     account: Account
     content: str | None
     uri: str | None = None
@@ -48,9 +54,11 @@ class Status(Format):
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
+        """Know a status by its account and its content."""
         return isinstance(record.get("account"), dict) and "content" in record
 
     def read(self) -> Event | Skip:
+        """Return the post, with its HTML reduced to text."""
         source = self.reblog or self
         return post(
             self.uri or "",
@@ -78,7 +86,7 @@ class Status(Format):
 
 
 class StreamMessage(Format):
-    """A frame of the WebSocket stream, whose payload is JSON inside a string."""
+    """Reads a frame of the WebSocket stream, whose payload is JSON inside a string."""
 
     stream: list[str]
     event: str
@@ -88,9 +96,11 @@ class StreamMessage(Format):
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
+        """Know a frame by its event and its list of streams."""
         return "event" in record and isinstance(record.get("stream"), list)
 
     def read(self) -> Event | Skip:
+        """Return the new or edited post that the frame carries."""
         if self.event in ("update", "status.update"):
             return msgspec.json.decode(self.payload, type=Status).read()
         if self.event == "delete":

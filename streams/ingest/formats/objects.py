@@ -13,6 +13,8 @@ _MOST_LAYOUTS = 200
 
 
 class ObjectReader:
+    """Reads JSON objects of no known format, finding their fields by name as in a table."""
+
     def __init__(self, options: Options) -> None:
         self._options = replace(options)
         self._layouts: dict[tuple[str, ...], Layout] = {}
@@ -21,6 +23,7 @@ class ObjectReader:
         self._example: tuple[str, ...] = ()
 
     def read(self, record: dict[str, Any]) -> Event | Skip:
+        """Return the object's event, or raise UnreadableError if a needed field is missing."""
         flat = _flattened(record)
         names = tuple(flat)
         if (layout := self._layouts.get(names)) is None:
@@ -42,12 +45,12 @@ class ObjectReader:
         return item
 
     def check_named_columns(self) -> None:
-        """At the end of a file: a column that no post had is a mistake in its name."""
+        """Raise UnreadableError if no post in the file had a column that the user named."""
         if self._never_seen and self._example:
             raise no_such_column(self._options.columns[min(self._never_seen)], self._example)
 
     def expect_ids(self) -> None:
-        """Once a file has shown ids, a post without one is damaged."""
+        """Treat a post without an id as damaged from now on, since the file has shown ids."""
         self._options.need_id = True
 
     def describe(self, reading: Reading, record: dict[str, Any]) -> None:
@@ -58,13 +61,15 @@ class ObjectReader:
             columns = find_columns(names, self._options.columns)
             if len(self._described) < _MOST_LAYOUTS:
                 self._described[names] = columns
-        for item in reading if isinstance(reading, list) else [reading]:
-            if isinstance(item, Event) and item.kind == "post":
-                self._example = names
-                for field in self._options.columns.keys() & columns.keys():
-                    self._never_seen.discard(field)
-                    cell = _cell(values[columns[field][0]], field, field)
-                    setattr(item, field, cell.strip()[:MAX_NAME])
+        items = reading if isinstance(reading, list) else [reading]
+        if not (posts := [item for item in items if type(item) is Event and item.kind == "post"]):
+            return
+        self._example = names
+        for field in self._options.columns.keys() & columns.keys():
+            self._never_seen.discard(field)
+            cell = _cell(values[columns[field][0]], field, field).strip()[:MAX_NAME]
+            for post in posts:
+                setattr(post, field, cell)
 
 
 def _flattened(record: dict[str, Any], depth: int = 1) -> dict[str, Any]:

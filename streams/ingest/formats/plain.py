@@ -16,7 +16,10 @@ _Name = Annotated[str, Meta(max_length=MAX_NAME)]
 
 
 class PlainPost(Format, forbid_unknown_fields=True):
-    """The parser itself checks the limits, since this is the workers' hot path."""
+    """Reads a post in the product's own format.
+
+    The parser itself checks the limits, since this is the workers' hot path.
+    """
 
     id: _Id
     author: _Id
@@ -33,9 +36,11 @@ class PlainPost(Format, forbid_unknown_fields=True):
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
+        """Know a post by its having an id, an author and a text, and no unknown field."""
         return _REQUIRED <= record.keys() <= _FIELDS
 
     def read(self) -> Event | None:
+        """Return the post, or None if a value needs the more forgiving reader of rows."""
         id, author, time = self.id, self.author, self.time
         if not (id.isalnum() and author.isalnum()) and (_is_loose(id) or _is_loose(author)):
             return None
@@ -69,6 +74,8 @@ def _is_loose(id: str) -> bool:
 
 
 class _Line(Struct, omit_defaults=True, gc=False):
+    """Sets the order and the spelling of an event's fields in the product's own format."""
+
     kind: str = "post"
     id: str = ""
     author: str = ""
@@ -88,7 +95,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 def encode_event(event: Event) -> bytes:
-    """One line, with no newline. Fields that are empty are left out."""
+    """Write an event as one line of JSON, with no newline and no empty fields."""
     return _encode(
         _Line(
             event.kind,

@@ -30,6 +30,8 @@ _POST_KINDS = {"", "post", "edit", "tweet", "retweet", "repost", "reply", "quote
 
 @dataclass
 class Options:
+    """Says how one source's rows are to be read."""
+
     columns: Mapping[str, str] = field(default_factory=dict)  # The user's column for a field.
     need_author: bool = True
     need_id: bool = True  # Without an id column, posts are told apart by time and text.
@@ -37,7 +39,10 @@ class Options:
 
 
 class Layout:
-    """Raises UnreadableError, listing the columns, if one that is needed is missing."""
+    """Reads rows that share one list of columns.
+
+    Making one raises UnreadableError, listing the columns, if one that is needed is missing.
+    """
 
     def __init__(self, names: Sequence[str], options: Options, *, table: bool) -> None:
         columns = find_columns(names, options.columns)
@@ -77,7 +82,7 @@ class Layout:
         self._from_twarc = table and "referencedtweetsretweetedid" in simple
 
     def read(self, row: list[str]) -> Event | Skip:
-        """`row` has one more cell than there are columns, an empty one."""
+        """Return the row's event. `row` has one more cell than there are columns, an empty one."""
         (id, author, text, time, lang, location, handle, repost_of, source, label, kind, version,
          edits) = self._pick(row)  # fmt: skip
         if self._table and not _NULLS.isdisjoint((id, time, lang, location, repost_of, source)):

@@ -31,7 +31,10 @@ _HOURS: dict[tuple[str, str], float] = {}  # When each began, by the text around
 
 
 class Dates:
-    """Reads one file's times. A date such as 13/01/2027 shows the order of day and month."""
+    """Remembers whether one file's dates put the day or the month first.
+
+    A date such as 13/01/2027 shows the order.
+    """
 
     def __init__(
         self, order: DateOrder | None = None, ask: Callable[[], DateOrder | None] = lambda: None
@@ -41,6 +44,7 @@ class Dates:
         self._ask = ask  # Called on a date that could be either, while the order is unknown.
 
     def day_first(self, first: int, second: int, date: str) -> bool:
+        """Return whether the day comes first, or raise UnreadableError if nothing shows it."""
         if self.order is None and first != second:
             if max(first, second) > 12:
                 self.order = "day-first" if first > 12 else "month-first"
@@ -54,6 +58,7 @@ class Dates:
 
 
 def seconds(value: Time, dates: Dates | None = None) -> float | None:
+    """Return a time as seconds since 1970, or None if it is empty. Raises UnreadableError."""
     if not isinstance(value, str):
         return None if value is None else _since_1970(value)
     if value[4:5] == "-":

@@ -26,26 +26,35 @@ _OTHER_NOTICES = {
 
 
 class _User(Struct, gc=False):
+    """Holds a post's author."""
+
     id_str: Id = None
     id: Id | float = None  # Rounded if the file has been through JavaScript.
     screen_name: str | None = None
     location: str | None = None
 
     def key(self) -> str:
+        """Return the author's id, or the screen name if the id has been rounded."""
         if self.id_str is None and isinstance(self.id, float):
             return self.screen_name or ""
         return str(self.id_str or self.id or "")
 
 
 class _Extended(Struct, gc=False):
+    """Holds the whole text of a post that is longer than 140 characters."""
+
     full_text: str | None = None
 
 
 class _Edits(Struct, gc=False):
+    """Lists the ids of a post's versions, the first one first."""
+
     edit_tweet_ids: list[str] | None = None
 
 
 class _Status(Struct, gc=False):
+    """Holds the original of a repost."""
+
     id_str: Id = None
     user: _User | None = None
     text: str | None = None
@@ -59,6 +68,8 @@ def _full_text(status: "_Status | Post") -> str:
 
 
 class Post(Format):
+    """Reads a post of X's API v1.1."""
+
     id_str: str | int
     user: _User
     created_at: Time = None
@@ -74,9 +85,11 @@ class Post(Format):
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
+        """Know a post by its `id_str` and its user."""
         return "id_str" in record and isinstance(record.get("user"), dict)
 
     def read(self) -> Reading | None:
+        """Return the post, with its original's whole text if it is a repost."""
         user, original, edits = self.user, self.retweeted_status, self.edit_history
         if self.text is None and self.full_text is None and not (original or self.extended_tweet):
             return None
@@ -96,6 +109,8 @@ class Post(Format):
 
 
 class _Named(Struct, gc=False):
+    """Names the post or the account that a notice concerns."""
+
     id_str: Id = None
     id: Id | float = None
     user_id_str: Id = None
@@ -103,16 +118,22 @@ class _Named(Struct, gc=False):
 
 
 class _Delete(Struct, gc=False):
+    """Holds the notice that a post was deleted."""
+
     status: _Named | None = None
     timestamp_ms: Time = None
 
 
 class _Limit(Struct, gc=False):
+    """Holds the notice that X held back posts over its rate limit."""
+
     track: int
     timestamp_ms: Time = None
 
 
 class Notice(Format, forbid_unknown_fields=True):
+    """Reads a notice that X's v1.1 streams mix in with posts."""
+
     delete: _Delete | None = None
     limit: _Limit | None = None
     user_delete: _Named | None = None
@@ -121,9 +142,11 @@ class Notice(Format, forbid_unknown_fields=True):
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
+        """Know a notice by its one key."""
         return len(record) == 1 and record.keys() <= {"delete", "limit", "user_delete"}
 
     def read(self) -> Reading | None:
+        """Return the delete, the closed account or the gap that the notice reports."""
         if self.limit:
             time = seconds(self.limit.timestamp_ms)
             total = f"{self.limit.track:,} since the stream connected"
@@ -139,6 +162,7 @@ class Notice(Format, forbid_unknown_fields=True):
 
 
 def is_other_notice(record: dict[str, Any]) -> bool:
+    """Return whether the record is one of the notices that change no post."""
     return len(record) == 1 and record.keys() <= _OTHER_NOTICES
 
 

@@ -1,6 +1,6 @@
 """X's API v2: pages, the filtered stream, twarc's flattened posts, and compliance notices."""
 
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Struct
 
@@ -8,7 +8,6 @@ from ....models.text.reposts import reposted_account
 from ..events import Event, Skip
 from .base import Format
 from .fields import (
-    MAX_NAME,
     MAX_RECORD_BYTES,
     Id,
     Reading,
@@ -23,29 +22,42 @@ from .fields import (
 )
 from .times import Time, seconds
 
+_Original = tuple[str, str | None]  # A reposted post's whole text, and its author's handle.
+
 
 class _User(Struct, gc=False):
+    """Holds a post's author."""
+
     id: Id = None
     username: str | None = None
     location: str | None = None
 
 
 class _Note(Struct, gc=False):
+    """Holds the whole text of a long post."""
+
     text: str | None = None
 
 
 class _Subject(Struct, gc=False):
+    """Names the post or the account that a compliance notice concerns."""
+
     id: Id = None
     author_id: Id = None
 
 
 class _Compliance(Struct, gc=False):
+    """Holds the notice that a post or an account was deleted."""
+
     tweet: _Subject | None = None
     user: _Subject | None = None
 
 
 class _Post(Format):
-    """X's newer specification says "post" where the older says "tweet"."""
+    """Holds a post, a reference to one, or a compliance notice.
+
+    X's newer specification says "post" where the older says "tweet".
+    """
 
     id: Id = None
     author_id: Id = None
@@ -64,18 +76,23 @@ class _Post(Format):
     user_delete: _Compliance | None = None
 
     def full_text(self) -> str:
+        """Return the post's whole text, however long it is."""
         note = self.note_tweet or self.note_post
         return unescape_x((note and note.text) or self.text or "")
 
-    def event(self, posts: "dict[Id, _Post]", users: dict[Id, _User]) -> Event | Skip:
+    def as_original(self, users: dict[Id, _User]) -> _Original:
+        """Return what a repost takes from this post: its whole text and its author's handle."""
+        return self.full_text(), (self.author or users.get(self.author_id, _NOBODY)).username
+
+    def event(self, originals: dict[Id, _Original], users: dict[Id, _User]) -> Event | Skip:
+        """Return the post's event, given the posts and the users that its page includes."""
         if self.text is None:
             return self._notice()
         text, repost_of, source = self.full_text(), "", None
         for reference in self.referenced_tweets or self.referenced_posts or ():
             if reference.type in ("retweeted", "reposted"):
-                original = posts.get(reference.id, reference)
-                text, repost_of = original.full_text() or text, id_text(reference.id)
-                source = (original.author or users.get(original.author_id, _NOBODY)).username
+                whole, source = originals.get(reference.id) or reference.as_original(users)
+                text, repost_of = whole or text, id_text(reference.id)
                 source = source or reposted_account(self.text)
         history = self.edit_history_tweet_ids or self.edit_history_post_ids
         id, version = first_version(id_text(self.id), history)
@@ -102,12 +119,16 @@ _NOBODY = _User()
 
 
 class _Includes(Struct, gc=False):
+    """Holds the posts and the users that a page refers to."""
+
     tweets: list[_Post] | None = None
     posts: list[_Post] | None = None
     users: list[_User] | None = None
 
 
 class Page(Format):
+    """Reads a page of results, or one message of the filtered stream."""
+
     data: list[_Post] | _Post
     includes: _Includes | None = None
     source_platform: None = None  # Zeeschuimer has `data` too.
@@ -116,25 +137,31 @@ class Page(Format):
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
+        """Know a page by the posts in its `data`."""
         data = record.get("data")
         first = data[0] if isinstance(data, list) and data else data
         return isinstance(first, dict) and not isinstance(first.get("author"), str)
 
     def read(self) -> Reading | None:
+        """Return the page's posts, each joined to its author and its original."""
         includes = self.includes or _Includes()
-        posts = {post.id: post for post in includes.tweets or includes.posts or ()}
         users = {user.id: user for user in includes.users or ()}
-        if not isinstance(self.data, list):
-            return self.data.event(posts, users)
         # X leaves an original out of `includes` when it is on the page itself.
-        posts |= {post.id: post for post in self.data}
-        items = [post.event(posts, users) for post in self.data]
+        page = self.data if isinstance(self.data, list) else ()
+        posts = (*(includes.tweets or includes.posts or ()), *page)
+        # Read once each, since a page may repost a long text thousands of times.
+        originals = {post.id: post.as_original(users) for post in posts}
+        if not isinstance(self.data, list):
+            return self.data.event(originals, users)
+        items = [post.event(originals, users) for post in self.data]
         if sum(len(item.text) for item in items if isinstance(item, Event)) > MAX_RECORD_BYTES:
             return Skip("too_large", "the page's reposts make it larger than a record may be")
         return items or None
 
 
 class Flattened(_Post, kw_only=True):
+    """Reads a post that twarc has flattened, with its author and its original in place."""
+
     id: str | int  # pyright: ignore
     text: str  # pyright: ignore
 
@@ -142,9 +169,11 @@ class Flattened(_Post, kw_only=True):
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
+        """Know a post by its id, its text and its `author_id`."""
         return "id" in record and "text" in record and record.get("author_id") is not None
 
     def read(self) -> Reading | None:
+        """Return the post, or None if nothing is nested in it."""
         nested = (
             self.author
             or self.referenced_tweets
@@ -158,26 +187,7 @@ class Flattened(_Post, kw_only=True):
         return self.event({}, {}) if nested and self.author_id is not None else None
 
 
-class ComplianceResult(Format):
-    """A line of a batch compliance job. It names no author."""
-
-    id: str
-    action: Literal["delete"]
-    reason: str
-
-    marks = ("action",)
-
-    @staticmethod
-    def recognises(record: dict[str, Any]) -> bool:
-        return record.get("action") == "delete" and "reason" in record and "id" in record
-
-    def read(self) -> Reading:
-        if self.reason == "scrub_geo":
-            return not_a_post("a notice to remove a post's coordinates")
-        return Event("delete", self.id) if 0 < len(self.id) <= MAX_NAME else delete(self.id, "-")
-
-
 def is_empty_page(record: dict[str, Any]) -> bool:
-    """A search that found nothing, or an error in place of data."""
+    """Return whether the record is a search that found nothing, or an error in place of data."""
     keys = record.keys() - {"__twarc", "data"}
     return not record.get("data") and bool(keys) and keys <= {"meta", "errors"}
