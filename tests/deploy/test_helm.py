@@ -14,7 +14,8 @@ NAME = "news-factionwatch"
 
 
 def render(*options, release="news"):
-    text = output_of("helm", "template", release, CHART, "--namespace", "desk", *options)
+    place = ["--namespace", "desk", "--set", "existingSecret=ours"]
+    text = output_of("helm", "template", release, CHART, *place, *options)
     return {(item["kind"], item["metadata"]["name"]): item for item in yaml.safe_load_all(text)}
 
 
@@ -69,15 +70,16 @@ def test_the_key_is_a_secret_that_the_collector_never_gets(chart):
         variables = [v for v in container(stateful_set)["env"] if "valueFrom" in v]
         return {v["name"]: tuple(v["valueFrom"]["secretKeyRef"].values()) for v in variables}
 
-    assert secrets_of(chart["StatefulSet", NAME])["FACTIONWATCH_KEY"] == (NAME, "key")
-    assert not secrets_of(chart["StatefulSet", f"{NAME}-collector"])
-    assert chart["Secret", NAME]["data"]["key"] != render()["Secret", NAME]["data"]["key"]
-    given = render("--set", "existingSecret=ours")
-    assert ("Secret", NAME) not in given
-    assert set(secrets_of(given["StatefulSet", NAME]).values()) == {
-        ("ours", "key"),
-        ("ours", "token"),
+    assert secrets_of(chart["StatefulSet", NAME]) == {
+        "FACTIONWATCH_KEY": ("ours", "key"),
+        "FACTIONWATCH_TOKEN": ("ours", "token"),
     }
+    assert not secrets_of(chart["StatefulSet", f"{NAME}-collector"])
+
+
+def test_rendering_makes_no_secret_and_gives_the_same_each_time(chart):
+    assert "Secret" not in {kind for kind, _ in chart}
+    assert render(*EVERYTHING) == chart
 
 
 def test_selectors_reach_the_workers_alone_and_each_once(chart):
@@ -117,6 +119,7 @@ def test_a_long_release_name_leaves_room_for_the_revision_label():
         ("collector.source=mastodon", "collector.url"),
         ("collector.source=x", "FACTIONWATCH_X_TOKEN"),
         ("broker=", "HOST:PORT"),
+        ("existingSecret=", "Set existingSecret"),
     ],
 )
 def test_a_wrong_value_is_refused_with_its_remedy(setting, remedy):

@@ -18,7 +18,7 @@ campaign: |
   seeds = ["#voteelm"]
 
 # A Secret with `key` (the pseudonym key) and `token` (for the dashboard). Without one, both are
-# made at install and kept. Tools that only render the chart, such as Argo CD, need this set.
+# made at install and kept. `helm template` and Argo CD see no cluster, and are refused without it.
 existingSecret: ""
 
 # For the workers and the collector: FACTIONWATCH_KAFKA_* settings, certificates, a model file.

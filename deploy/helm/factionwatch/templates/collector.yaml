@@ -8,15 +8,20 @@
 {{- fail (printf "Set collector.existingSecret to a Secret with FACTIONWATCH_%s_TOKEN." (upper .source)) }}
 {{- end }}
 {{- $part := list $ . }}
+{{- $name := printf "%s-collector" (include "factionwatch.name" $) }}
+{{- $installed := lookup "apps/v1" "StatefulSet" $.Release.Namespace $name }}
 # A StatefulSet, so that its cursor is kept and two never run at once.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
-  name: {{ include "factionwatch.name" $ }}-collector
+  name: {{ $name }}
   labels: {{- include "factionwatch.labels" $ | nindent 4 }}
 spec:
   replicas: 1
-  serviceName: {{ include "factionwatch.name" $ }}-collector
+  serviceName: {{ $name }}
+  # Under the default policy, a pod that never started is never replaced, even by the upgrade that
+  # mends it. Kubernetes refuses to change the policy of a StatefulSet that exists.
+  podManagementPolicy: {{ dig "spec" "podManagementPolicy" "Parallel" $installed }}
   selector:
     matchLabels:
       {{- include "factionwatch.selector" $ | nindent 6 }}
