@@ -1,6 +1,5 @@
 """The embedded runner: the workers' stages in one process, with no broker."""
 
-import secrets
 import time
 from collections.abc import Generator, Iterator, Sequence
 from tempfile import SpooledTemporaryFile
@@ -17,8 +16,9 @@ from .ingest.events import Event, Skip
 from .ingest.packs import BATCH_ITEMS, Batch, Packer
 from .ingest.pseudonyms import Pseudonyms
 from .results.cluster_view import ClusterView
-from .results.exports import AccountRow, Names, PostRow
+from .results.exports import AccountRow, Exports, PostRow
 from .results.heartbeat import Heartbeat
+from .results.input_ids import InputIds
 from .results.shares import Series
 from .results.summarise import summarise
 from .results.summary import Summary
@@ -26,32 +26,41 @@ from .state.partition import Partition
 from .training.model_version import ModelVersion, train
 from .training.sampling import SamplePart, SampleRequest, assemble
 
+# A replay's pseudonyms never leave its process. They decide the order in which sums are made,
+# so a fixed key is what makes its figures repeat to the last digit.
+_KEY = "replay"
+
 Result = TypeVar("Result")
 
 
 class Engine:
+    """Runs a campaign over posts in this process: add them, retrain, and ask for the figures."""
+
     ready = True
 
     def __init__(
         self, campaign: Campaign, *, keep_names: bool = False, featurizer: Featurizer | None = None
     ) -> None:
-        """`keep_names` remembers the input's ids, which `accounts` and `posts` need."""
-        self._pseudonyms = Pseudonyms(secrets.token_hex())
+        """`keep_names` remembers the input's ids, which the exports need."""
+        self._pseudonyms = Pseudonyms(_KEY)
         self._featurizer = featurizer or featurizer_of(campaign)
         self._packer = Packer(campaign, self._pseudonyms)
-        self._names = Names(self._pseudonyms) if keep_names else None
+        self._ids = InputIds() if keep_names else None
         self._stores = [_Spool() for _ in range(campaign.partitions)]
         self._waiting: list[Event | Skip] = []
         self._read = 0
         self._open(campaign)
 
     def add(self, items: Sequence[Event | Skip]) -> None:
+        """Take in events. How they are divided between calls has no effect on the figures."""
         self._waiting += items
-        if len(self._waiting) >= BATCH_ITEMS:
-            self._flush()
+        full = len(self._waiting) - len(self._waiting) % BATCH_ITEMS
+        for start in range(0, full, BATCH_ITEMS):
+            self._ingest(self._waiting[start : start + BATCH_ITEMS])
+        del self._waiting[:full]
 
     def retrain(self, campaign: Campaign | None = None) -> None:
-        """Run one cycle. Given another campaign, first load the posts again as a restart would."""
+        """Train a model. Given another campaign, first load the posts again as a restart would."""
         if campaign and campaign != self._view.campaign:
             self._open(campaign)
         request, parts = self._draw()
@@ -60,41 +69,52 @@ class Engine:
 
     @property
     def version(self) -> ModelVersion:
+        """The newest model, as it is stored."""
         return self._view.newest.version
 
     def sample(self) -> Sample:
+        """Draw the accounts that a retraining would learn from."""
         request, parts = self._draw()
         return assemble(parts, request.thresholds, self._featurizer.names)
 
     def summary(self) -> Summary:
+        """Give the figures for all the posts added, under the newest model."""
         return summarise(self._current(), time.time(), live=False)
 
     def series(self) -> Series:
+        """Give the shares over time, under the newest model."""
         return self._current().trends.series
 
     def classify(self, text: str) -> Answer:
+        """Give one text's faction and the reasons, under the newest model."""
         return explain(self._view.campaign, self._view.newest.model, text)
 
+    def exports(self) -> Exports:
+        """Give access to the verdict on each account and post. It needs `keep_names`."""
+        assert self._ids, "needs keep_names"
+        view = self._current()
+        return Exports(view.campaign, view.newest, self._partitions, self._ids)
+
     def accounts(self) -> Iterator[AccountRow]:
-        assert self._names, "needs keep_names"
-        return self._names.accounts(self._current(), self._partitions)
+        """Yield the verdict on each account."""
+        return self.exports().account_rows()
 
     def posts(self) -> Iterator[PostRow]:
-        assert self._names, "needs keep_names"
-        return self._names.posts(self._current(), self._partitions)
+        """Yield the verdict on each post."""
+        return self.exports().post_rows()
 
-    def _flush(self) -> None:
-        items, self._waiting = self._waiting, []
+    def _ingest(self, items: list[Event | Skip]) -> None:
         count, self._read = len(items), self._read + len(items)
         positions = np.arange(self._read - count, self._read)
         batch = Batch(items, np.zeros(count, np.int32), positions, np.full(count, time.time()))
-        for number, pack in self._packer.pack(batch):
+        packs = list(self._packer.pack(batch))
+        for number, pack in packs:
             ledger = self._partitions[number].ledger
             self._partitions[number].add(ledger.next_offset, pack)
             while ledger.writes:
                 self._stores[number].put(*ledger.writes.pop(0))
-        if self._names and items:
-            self._names.remember(items)
+        if self._ids and items:
+            self._ids.remember(items, self._read - count, packs)
 
     def _open(self, campaign: Campaign) -> None:
         self._view = ClusterView(campaign)
@@ -125,7 +145,8 @@ class Engine:
         return view
 
     def _heartbeat(self) -> None:
-        self._flush()
+        items, self._waiting = self._waiting, []
+        self._ingest(items)
         reports, now = [partition.report() for partition in self._partitions], time.time()
         self._view.add_heartbeat(
             Heartbeat("", self._view.newest.version.fingerprint, now, reports), now
@@ -142,7 +163,7 @@ def finish(job: Generator[None, None, Result] | Iterator[None]) -> Result:
 
 
 class _Spool:
-    """Ledger entries, in an unnamed temporary file once they outgrow memory."""
+    """Stores ledger entries, in an unnamed temporary file once they outgrow memory."""
 
     def __init__(self) -> None:
         self.places: dict[bytes, tuple[int, int]] = {}

@@ -1,20 +1,31 @@
-"""A replay's answers for each account and post, under the input's own ids."""
+"""A replay's answers for each account and post, under the input's own ids.
 
-from collections.abc import Iterator, Sequence
+Rows come in the order in which the input first gave them.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from ...models.campaign.schema import Campaign
+from ...models.discovery.explain import Graded
 from ...models.measures.verdicts import UNDECIDED
-from ...models.primitives.arrays import Indices
-from ..ingest.events import Event, Skip
-from ..ingest.pseudonyms import Pseudonyms
-from ..ingest.rows import RowKind
 from ..state.partition import Partition
-from .cluster_view import ClusterView
+from .cluster_view import LoadedModel
+from .export_columns import MISSING, Column, Columns
+from .input_ids import InputIds
+from .reasons import Reasons
+
+_CHUNK = 30_000  # Rows judged at once, which bounds the memory.
+
+Arrays = dict[str, np.ndarray]
 
 
 class AccountRow(NamedTuple):
+    """The verdict on one account."""
+
     account: str
     faction: str  # Empty if undecided.
     confidence: float
@@ -22,6 +33,8 @@ class AccountRow(NamedTuple):
 
 
 class PostRow(NamedTuple):
+    """The verdict on one post."""
+
     id: str
     author: str
     faction: str
@@ -29,74 +42,124 @@ class PostRow(NamedTuple):
     iteration: int | None
 
 
-class Names:
-    """Rows come out in the order in which the input first named them."""
+@dataclass(frozen=True)
+class Exports:
+    """Builds the tables of accounts and posts from partitions that the model has scored."""
 
-    def __init__(self, pseudonyms: Pseudonyms) -> None:
-        self._pseudonyms = pseudonyms
-        self._batches: list[tuple[np.ndarray, np.ndarray]] = []
+    campaign: Campaign
+    loaded: LoadedModel
+    partitions: Sequence[Partition]
+    ids: InputIds
 
-    def remember(self, items: Sequence[Event | Skip]) -> None:
-        posts = [item for item in items if isinstance(item, Event) and item.kind == "post"]
-        text = np.dtypes.StringDType()  # A quarter of the memory of Python's strings.
-        ids, authors = [post.id for post in posts], [post.author for post in posts]
-        self._batches.append((np.array(ids, text), np.array(authors, text)))
+    def accounts(self, *, with_reasons: bool = True) -> Columns:
+        """Return a row for each account that has a post."""
+        model, names = self.loaded.model, self.loaded.version.names
+        reasons = Reasons(self.campaign, model, names) if with_reasons else None
+        authors, handles = np.array(self.ids.authors, object), np.array(self.ids.handles, object)
+        has_handle = (handles != "") & (handles != authors)
+        found = _in_input_order([self._accounts(p, has_handle, reasons) for p in self.partitions])
+        columns = {
+            "account": Column(authors[found["alias"]]),
+            "faction": self._factions(found["faction"]),
+            "confidence": Column(found["confidence"].astype(float).round(4)),
+            "posts": Column(found["posts"]),
+            "handle": Column(np.where(has_handle, handles, authors)[found["alias"]]),
+        }
+        for name, values in zip(self.campaign.factions, found["probabilities"].T, strict=True):
+            columns[f"probability_{name}"] = Column(values.astype(float).round(4))
+        if reasons:
+            texts = reasons.with_seed_accounts(found["reasons"], columns["handle"].values)
+            columns["reasons"] = Column.with_gaps(texts[texts != ""], texts != "")
+        return columns
 
-    def accounts(self, view: ClusterView, partitions: list[Partition]) -> Iterator[AccountRow]:
-        factions = [*view.campaign.factions, ""]
-        unlisted = [
-            np.bincount(
-                p.post_index.account_slots[p.post_index.post_slots()],
-                minlength=p.post_index.accounts.size,
-            )
-            for p in partitions
-        ]
-        for _, authors in self._batches:
-            keys, rows = self._pseudonyms.accounts(authors.tolist()), {}
-            for partition, sizes in zip(partitions, unlisted, strict=True):
-                found, account_slots = _first_of_each(
-                    partition.post_index.accounts.find(keys), sizes > 0
-                )
-                scoring = partition.scorings[view.newest.version.id]
-                verdicts = scoring.model.judge(scoring.tallies.of_accounts(account_slots))
-                columns = (
-                    found,
-                    authors[found],
-                    verdicts.faction,
-                    verdicts.confidence,
-                    sizes[account_slots],
-                )
-                for at, author, faction, confidence, posts in _zipped(columns):
-                    rows[at] = AccountRow(author, factions[faction], round(confidence, 4), posts)
-                sizes[account_slots] = 0
-            yield from (rows[at] for at in sorted(rows))
+    def posts(self) -> Columns:
+        """Return a row for each post that is counted."""
+        found = _in_input_order(list(map(self._posts, self.partitions)))
+        iterations = np.where(found["faction"] == UNDECIDED, MISSING, found["iteration"])
+        times = np.where(np.isfinite(found["time"]), found["time"], np.nan)
+        return {
+            "id": Column(self.ids.post_ids(found["place"])),
+            "author": Column(np.array(self.ids.authors, object), found["alias"]),
+            "faction": self._factions(found["faction"]),
+            "confidence": Column(found["confidence"].astype(float).round(3)),
+            "iteration": Column(np.arange(iterations.max(initial=0) + 1), iterations),
+            "time": Column(times.astype("datetime64[s]")),
+        }
 
-    def posts(self, view: ClusterView, partitions: list[Partition]) -> Iterator[PostRow]:
-        factions = [*view.campaign.factions, ""]
-        unlisted = [p.post_index.rows["kind"] == RowKind.POST for p in partitions]
-        for ids, authors in self._batches:
-            accounts, rows = self._pseudonyms.accounts(authors.tolist()), {}
-            keys = self._pseudonyms.posts(ids.tolist(), accounts)
-            for partition, waiting in zip(partitions, unlisted, strict=True):
-                found, slots = _first_of_each(partition.post_index.posts.find(keys), waiting)
-                scoring = partition.scorings[view.newest.version.id]
-                tallies = scoring.tallies.of_accounts(partition.post_index.account_slots[slots])
-                verdicts = scoring.model.judge_posts(scoring.tallies.evidence(slots), tallies)
-                answers = verdicts.faction, verdicts.confidence, verdicts.iteration
-                columns = found, ids[found], authors[found], *answers
-                for at, post, author, faction, confidence, iteration in _zipped(columns):
-                    when = None if faction == UNDECIDED else iteration
-                    rows[at] = PostRow(post, author, factions[faction], round(confidence, 3), when)
-                waiting[slots] = False
-            yield from (rows[at] for at in sorted(rows))
+    def account_rows(self) -> Iterator[AccountRow]:
+        """Yield the accounts' verdicts one at a time."""
+        rows = _rows(self.accounts(with_reasons=False), AccountRow._fields)
+        return (AccountRow(account, faction or "", *rest) for account, faction, *rest in rows)
+
+    def post_rows(self) -> Iterator[PostRow]:
+        """Yield the posts' verdicts one at a time."""
+        rows = _rows(self.posts(), PostRow._fields)
+        return (PostRow(id, author, faction or "", *rest) for id, author, faction, *rest in rows)
+
+    def _factions(self, numbers: np.ndarray) -> Column:
+        names = np.array(self.campaign.faction_names, object)
+        return Column(names, np.where(numbers == UNDECIDED, MISSING, numbers))
+
+    def _accounts(
+        self, partition: Partition, has_handle: np.ndarray, reasons: Reasons | None
+    ) -> Arrays:
+        model, post_index = self.loaded.model, partition.post_index
+        held, factions = self.ids.held_by(partition), len(self.campaign.factions)
+        tallies = partition.scorings[self.loaded.version.id].tallies
+
+        def judge(account_slots: np.ndarray) -> Arrays:
+            sums = tallies.of_accounts(account_slots)
+            verdicts, chances = model.judge(sums), np.full((len(sums), factions), np.nan)
+            if isinstance(model, Graded):
+                chances = model.probabilities(sums)
+            answers = {"faction": verdicts.faction, "confidence": verdicts.confidence}
+            return answers | {"probabilities": chances}
+
+        size, authors = post_index.accounts.size, post_index.account_slots[held.slots]
+        found = _in_chunks(judge, np.arange(size))
+        found["posts"] = np.bincount(authors, minlength=size)
+        found["place"] = np.full(size, np.iinfo(np.intp).max)
+        np.minimum.at(found["place"], authors, held.places)
+        # People change their handles, so that of the newest post is given.
+        times = np.nan_to_num(post_index.rows["time"][held.slots], posinf=0)
+        recency, newest = np.where(has_handle[held.aliases], times, -1), np.full(size, -1.0)
+        np.maximum.at(newest, authors, recency)
+        chosen = recency == newest[authors]
+        found["alias"] = np.zeros(size, np.int32)
+        np.maximum.at(found["alias"], authors[chosen], held.aliases[chosen])
+        if reasons:
+            found["reasons"] = reasons.of_accounts(partition, found["faction"])
+        return {name: values[found["posts"] > 0] for name, values in found.items()}
+
+    def _posts(self, partition: Partition) -> Arrays:
+        post_index, held = partition.post_index, self.ids.held_by(partition)
+        tallies = partition.scorings[self.loaded.version.id].tallies
+
+        def judge(slots: np.ndarray) -> Arrays:
+            sums = tallies.of_accounts(post_index.account_slots[slots])
+            verdicts = self.loaded.model.judge_posts(tallies.evidence(slots), sums)
+            return {
+                "faction": verdicts.faction.astype(np.int8),
+                "confidence": verdicts.confidence,
+                "iteration": verdicts.iteration.astype(np.int16),
+            }
+
+        times = post_index.rows["time"][held.slots]
+        where = {"place": held.places, "alias": held.aliases, "time": times}
+        return _in_chunks(judge, held.slots) | where
 
 
-def _first_of_each(slots: Indices, wanted: np.ndarray) -> tuple[Indices, Indices]:
-    present = np.flatnonzero(slots >= 0)
-    present = present[wanted[slots[present]]]
-    slots, first = np.unique(slots[present], return_index=True)
-    return present[first], slots
+def _in_chunks(judge: Callable[[np.ndarray], Arrays], slots: np.ndarray) -> Arrays:
+    parts = list(map(judge, np.array_split(slots, len(slots) // _CHUNK + 1)))
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def _zipped(columns: Sequence[np.ndarray]) -> Iterator[tuple]:
-    return zip(*(column.tolist() for column in columns), strict=True)
+def _in_input_order(parts: list[Arrays]) -> Arrays:
+    order = np.argsort(np.concatenate([part["place"] for part in parts]))
+    return {name: np.concatenate([p.pop(name) for p in parts])[order] for name in list(parts[0])}
+
+
+def _rows(columns: Columns, names: Sequence[str]) -> Iterator[tuple]:
+    for start in range(0, columns[names[0]].size, _CHUNK):
+        part = slice(start, start + _CHUNK)
+        yield from zip(*(columns[name].take(part).cells() for name in names), strict=True)

@@ -1,6 +1,6 @@
 """Reads archives of any format as batches of events, and accounts for every record."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import partial
 from types import MappingProxyType
@@ -9,39 +9,44 @@ from ...models.primitives.errors import InputError
 from ...streams.ingest.events import Event, Skip
 from ...streams.ingest.formats.times import DateOrder
 from .joining import Batch, Joiner
-from .reader import FileReader, Settings
-from .reading_log import ReadingLog
-from .sources import AmbiguousError, find_sources
+from .reader import Settings, SourceReader
+from .reading_log import ReadingLog, to_stderr
+from .sources import AmbiguousError, Source, find_sources
 
 GIVE_UP_AFTER = 10_000  # Broken records at the start of a file, with no sound one.
 
 
 def read_archives(
-    files: Sequence[str],
+    files: Sequence[str | Source],
     columns: Mapping[str, str] = MappingProxyType({}),
     *,
     need_author: bool = True,
     dates: DateOrder | None = None,
     encoding: str | None = None,
     progress: bool = True,
+    say: Callable[[str], None] = to_stderr,
 ) -> Iterator[list[Event | Skip]]:
-    """`files` may name folders, and `-` for stdin. Reports on stderr as it goes."""
+    """Yield the events of files, folders, `-` for stdin, or posts in memory, in batches.
+
+    `say` is told what was skipped and why. `progress` allows a bar, if stderr is a terminal.
+    """
     settings = Settings(columns, need_author, dates, encoding)
     sources, left_out = find_sources(files)
     sizes = [source.size for source in sources]
     total = None if None in sizes else sum(filter(None, sizes))
-    with closing(ReadingLog(total, progress)) as report, closing(Joiner()) as joiner:
+    with closing(ReadingLog(total, progress, say)) as log, closing(Joiner()) as joiner:
         for path in left_out:
-            report.say(f"{path}: left out, since its name is not an archive's.")
+            log.say(f"{path}: left out, since its name is not an archive's.")
         done = 0
         for source, size in zip(sources, sizes, strict=True):
-            reader, started = FileReader(source, settings), False
-            joiner.begin_file(None if size is None else partial(FileReader, source, settings))
+            reader, started = SourceReader(source, settings), False
+            read_again = partial(SourceReader, source, settings)
+            joiner.begin_file(read_again if source.repeatable else None)
             try:
                 for batch in _checked(reader, joiner):
                     started = True
-                    report.count(batch)
-                    report.advance(done + reader.position)
+                    log.count(batch)
+                    log.advance(done + reader.position)
                     yield batch
             except InputError as error:
                 # A folder may hold other things, but a file that only needs an option is no such.
@@ -49,25 +54,24 @@ def read_archives(
                     raise
                 where, _, detail = str(error).partition(": ")
                 batch: Batch = [Skip("unreadable_file", detail, where=where)]
-                report.count(batch)
+                log.count(batch)
                 yield batch
             else:
                 if not started and len(sources) > 1:
-                    report.say(f"{source.name} holds no records.")
+                    log.say(f"{source.name} holds no records.")
             done += size or 0
-            report.unread_lines += reader.unread_lines
+            log.unread_lines += reader.unread_lines
         for batch in joiner.unjoined():
-            report.count(batch)
+            log.count(batch)
             yield batch
-    if not report.kinds.total():
-        causes = [f"{count:,} × {report.details[why]}" for why, count in report.reasons.items()]
-        raise InputError(
-            f"No posts in {', '.join(map(str, files))}: {'; '.join(causes) or 'no records at all'}."
-        )
-    report.say(report.tally(joiner.repeats))
+    if not log.kinds.total():
+        causes = [f"{count:,} × {log.details[why]}" for why, count in log.reasons.items()]
+        names = ", ".join(file.name if isinstance(file, Source) else str(file) for file in files)
+        raise InputError(f"No posts in {names}: {'; '.join(causes) or 'no records at all'}.")
+    log.say(log.tally(joiner.repeats))
 
 
-def _checked(reader: FileReader, joiner: Joiner) -> Iterator[Batch]:
+def _checked(reader: SourceReader, joiner: Joiner) -> Iterator[Batch]:
     """Hold back a file's first broken records: if there are no others, one message will do."""
     held: list[Skip] | None = []
     for batch in reader:

@@ -23,7 +23,7 @@ def _record() -> re.Pattern[bytes]:
 
 
 def is_document(head: bytes) -> bool:
-    """Whether a file that begins so is JSON whose records are not one to a line."""
+    """Tell whether a file that begins so is JSON whose records are not one to a line."""
     if re.match(rb"\s*+\[\s*+(?:\[\s*+)?[{\]]", head):
         return True
     line, _, rest = head.lstrip().partition(b"\n")

@@ -14,6 +14,8 @@ Batch = list[Event | Skip]
 
 
 class Joiner:
+    """Completes the reposts and deletes that only name a post, across all the files read."""
+
     def __init__(self) -> None:
         self._database: sqlite3.Connection | None = None
         self._originals: Originals | None = None
@@ -22,12 +24,15 @@ class Joiner:
 
     @property
     def repeats(self) -> int:
+        """How many reposts were given out again because their original was edited."""
         return self._originals.repeats if self._originals else 0
 
     def begin_file(self, read_again: Callable[[], Iterable[Batch]] | None) -> None:
+        """Start the next file. `read_again` reads it from the start, if that can be done."""
         self._files.append((read_again, 0))
 
     def join(self, batch: Batch) -> Batch:
+        """Return the batch's complete events, and any earlier ones that it completes."""
         bare = [item for item in batch if type(item) is Event and not item.text and is_bare(item)]
         if not (bare or self._originals):
             read_again, count = self._files[-1]
@@ -40,11 +45,13 @@ class Joiner:
         return [*whole, *self._originals.join(_posts(whole), bare)]
 
     def unjoined(self) -> Iterator[Batch]:
+        """Yield a skip for each event whose original never came."""
         skips = map(unjoined, self._originals.waiting() if self._originals else ())
         while batch := list(islice(skips, 5000)):
             yield [*batch]
 
     def close(self) -> None:
+        """Discard the temporary index."""
         if self._database:
             self._database.close()
 

@@ -6,7 +6,7 @@ from ...streams.ingest.formats.fields import MAX_RECORD_BYTES
 
 
 def line_batches(chunks: Iterable[bytes], ending: bytes = b"\n") -> Iterator[list[bytes]]:
-    """Lines lose their endings. Of one that is too long, just enough is kept to show it."""
+    """Yield lines without their endings. Of one that is too long, only the start is kept."""
     unfinished: list[bytes] = []
     size = 0
     for chunk in chunks:

@@ -21,6 +21,8 @@ _decode = msgspec.msgpack.Decoder(Event).decode
 
 
 class Clock(Protocol):
+    """Tells the time and waits. Tests give one that does not really wait."""
+
     def monotonic(self) -> float: ...
     def sleep(self, seconds: float, /) -> None: ...
 
@@ -28,7 +30,10 @@ class Clock(Protocol):
 def paced(
     batches: Iterable[Sequence[Event | Skip]], speed: float, clock: Clock = time
 ) -> Iterator[list[Event | Skip]]:
-    """Skips go out at once. Events are first sorted on disk: many archives run newest first."""
+    """Yield the events in the order and at the pace of their times, `speed` times as fast.
+
+    They are first sorted on disk, as many archives run newest first. Skips go out at once.
+    """
     with closing(sqlite3.connect("", check_same_thread=False)) as database:
         database.execute("CREATE TABLE events (time REAL, event BLOB)")
         latest = None  # An event with no time stays beside the one before it.

@@ -1,10 +1,9 @@
-"""What someone needs to repeat a result."""
+"""Records what someone needs to repeat a result."""
 
 import hashlib
 import shlex
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 
 import msgspec
@@ -12,39 +11,63 @@ import tomli_w
 from msgspec import Struct
 
 from ...models.campaign.schema import Campaign
-from .sources import find_sources
+from .sources import Source, find_sources
+
+_FILE_KEYS = ("model",)
 
 
 class Input(Struct):
+    """Identifies one file that was read."""
+
     name: str
-    bytes: int | None  # None, like the digest, for a pipe.
+    bytes: int | None  # None, like the digest, for a pipe or posts in memory.
     sha256: str | None
 
 
 class Provenance(Struct):
+    """Says which release, command, files and campaign gave a result."""
+
     version: str
     command: str
     inputs: list[Input]
     campaign: str | None  # As TOML, with every default filled in.
 
 
-def provenance(files: Sequence[str], campaign: Campaign | None = None) -> Provenance:
-    """Folders are left out of every path, since a report is made to be passed on."""
-    paths = [source.path for source in find_sources(files)[0]]
-    if campaign and campaign.model:
-        paths.append(Path(campaign.model))
-        campaign = msgspec.structs.replace(campaign, model=Path(campaign.model).name)
+def provenance(
+    files: Sequence[str | Source], campaign: Campaign | None = None, call: str | None = None
+) -> Provenance:
+    """Describe a run. `call` stands for the command line, where a program called the library.
+
+    Folders are left out of every path, since a report is made to be passed on.
+    """
+    from importlib.metadata import version  # Slow to import, and rarely needed.
+
+    sources = find_sources(files)[0]
+    if campaign:
+        sources += [Source(path.name, path) for path in campaign_inputs(campaign).values()]
+        campaign = without_folders(campaign)
     return Provenance(
         version("factionwatch"),
-        shlex.join(["factionwatch", *map(_without_folder, sys.argv[1:])]),
-        list(map(_describe, paths)),
+        call or shlex.join(["factionwatch", *map(_without_folder, sys.argv[1:])]),
+        list(map(_describe, sources)),
         campaign and tomli_w.dumps(_without_blanks(msgspec.to_builtins(campaign))),
     )
 
 
-def _describe(path: Path | None) -> Input:
-    if not path or not path.is_file():
-        return Input(_readable(path.name) if path else "stdin", None, None)
+def campaign_inputs(campaign: Campaign) -> dict[str, Path]:
+    """Return the files that a campaign names, by their keys."""
+    return {key: Path(name) for key in _FILE_KEYS if (name := getattr(campaign, key))}
+
+
+def without_folders(campaign: Campaign) -> Campaign:
+    """Return the campaign with nothing that tells where on this machine its files are."""
+    names = {key: _readable(path.name) for key, path in campaign_inputs(campaign).items()}
+    return msgspec.structs.replace(campaign, **names)
+
+
+def _describe(source: Source) -> Input:
+    if not (path := source.path) or not path.is_file():
+        return Input(_readable(path.name if path else source.name), None, None)
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     return Input(_readable(path.name), path.stat().st_size, digest)

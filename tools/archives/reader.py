@@ -1,25 +1,29 @@
-"""Reads one file, whatever holds its records."""
+"""Reads one source, whatever holds its records."""
 
 import re
 import tempfile
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain, count
+from typing import get_args
 
 from ...models.primitives.errors import InputError
 from ...streams.ingest.events import Event, Skip
+from ...streams.ingest.formats.columns import FIELDS
 from ...streams.ingest.formats.decoder import Decoder
 from ...streams.ingest.formats.fields import UnreadableError
 from ...streams.ingest.formats.rows import Options
 from ...streams.ingest.formats.times import DateOrder, Dates
 from .documents import is_document, record_batches
 from .lines import line_batches
-from .sources import Source, Stream, as_utf_8, opened
+from .sources import SAVED_RESULT, Source, Stream, as_utf_8, opened
 from .tables import Table
 
 _JSON_LINE = re.compile(rb'\A\s*+\{|^\{\s*+"[^"\n]++"\s*+:.*\}\s*$', re.MULTILINE)
 _REFUSED = {
+    SAVED_RESULT: "a saved result, which holds no posts. Only `replay` and `classify` take one, "
+    "alone and by its name",
     b"PK\x03\x04": "a zip file or workbook. Unpack it, or save the sheet as CSV UTF-8",
     b"\xd0\xcf\x11\xe0": "an Excel workbook. Save the sheet as CSV UTF-8",
 }
@@ -27,13 +31,34 @@ _REFUSED = {
 
 @dataclass(frozen=True)
 class Settings:
-    columns: Mapping[str, str]
-    need_author: bool
-    dates: DateOrder | None
-    encoding: str | None
+    """What the user has said about how to read the input."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    need_author: bool = True
+    dates: DateOrder | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.columns, Mapping) or not all(
+            key in FIELDS and isinstance(name, str) for key, name in self.columns.items()
+        ):
+            raise InputError(
+                'columns: map each field to the name of its column, as in {"text": "body"}. '
+                f"The fields are {', '.join(FIELDS)}."
+            )
+        if self.dates not in (None, *get_args(DateOrder)):
+            raise InputError('dates: write "day-first" or "month-first".')
+        try:
+            b"  ".decode(self.encoding or "utf-8", "replace")
+        except (LookupError, UnicodeError):
+            raise InputError(
+                "encoding: name a text encoding, such as cp1252 or utf-16-le."
+            ) from None
 
 
-class FileReader:
+class SourceReader:
+    """Recognises one source's format, and yields its records as batches of events."""
+
     def __init__(self, source: Source, settings: Settings, dates: Dates | None = None) -> None:
         self.position = 0  # In the file's own bytes.
         self.unread_lines = 0  # Titles, headers and empty lines.
@@ -43,6 +68,13 @@ class FileReader:
         self._options = Options(settings.columns, settings.need_author, False, dates)
 
     def __iter__(self) -> Iterator[list[Event | Skip]]:
+        if self._source.data is None:
+            return self._file()
+        from .frames import memory_batches
+
+        return memory_batches(self._source.data, self._source.name, self._options)
+
+    def _file(self) -> Iterator[list[Event | Skip]]:
         with opened(self._source) as stream:
             chunks = stream.chunks()
             first = next(chunks)
@@ -104,10 +136,10 @@ class FileReader:
                 yield batch
 
     def _look_ahead_for_date_order(self) -> DateOrder | None:
-        if self._source.size is None:
+        if not self._source.repeatable:
             return None
         dates = Dates()
-        for _ in FileReader(self._source, self._settings, dates):
+        for _ in SourceReader(self._source, self._settings, dates):
             if dates.order:
                 break
         return dates.order

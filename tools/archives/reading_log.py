@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...streams.ingest.events import Event, Skip
@@ -10,8 +10,16 @@ from ...streams.ingest.events import Event, Skip
 SHOWN_FOR_EACH_REASON = 10
 
 
+def to_stderr(message: str) -> None:
+    """Print a message where the commands report their progress."""
+    print(message, file=sys.stderr)
+
+
 class ReadingLog:
-    def __init__(self, total_bytes: int | None, progress: bool) -> None:
+    """Counts the records read, and passes what a user should know of them to `say`."""
+
+    def __init__(self, total_bytes: int | None, progress: bool, say: Callable[[str], None]) -> None:
+        self.say = say
         self.kinds: Counter[str] = Counter()
         self.reasons: Counter[str] = Counter()
         self.details: dict[str, str] = {}  # The first of each reason.
@@ -29,18 +37,18 @@ class ReadingLog:
             self._bar.start()
 
     def advance(self, position: int) -> None:
+        """Move the progress bar to this many bytes."""
         if self._bar:
             posts = f"Read {self.kinds['post']:,} posts"
             self._bar.update(self._task, completed=position, description=posts)
 
     def close(self) -> None:
+        """Take the progress bar away."""
         if self._bar:
             self._bar.stop()
 
-    def say(self, message: str) -> None:
-        print(message, file=sys.stderr)
-
     def count(self, batch: Sequence[Event | Skip]) -> None:
+        """Count a batch, and show the first few records of each fault."""
         others = [item for item in batch if type(item) is not Event or item.kind != "post"]
         self.kinds["post"] += len(batch) - len(others)
         for item in others:
@@ -53,10 +61,11 @@ class ReadingLog:
                 self._show(item)
 
     def skipped(self) -> str:
+        """List the reasons for which records were skipped, with their counts."""
         return ", ".join(f"{reason} {count:,}" for reason, count in self.reasons.most_common())
 
     def tally(self, repeats: int) -> str:
-        """`repeats` are posts that were given out twice, and read once."""
+        """Sum up the reading in a sentence. `repeats` were given out twice, but read once."""
         kinds = self.kinds - Counter(post=repeats)
         parts = [_counted(kinds[kind], kind) for kind in ("post", "delete", "close", "gap")]
         parts = parts[:1] + [part for part in parts[1:] if not part.startswith("0")]

@@ -8,7 +8,7 @@ import lzma
 import os
 import sys
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import chain
@@ -23,6 +23,7 @@ else:
     from backports import zstd
 
 CHUNK_BYTES = 2**20
+SAVED_RESULT = b"FWRESULT"  # How the file that `replay --save` writes begins.
 _SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".tab", ".txt", ".parquet", ".pq"}
 _COMPRESSED = {".gz", ".bz2", ".zst", ".zstd", ".xz"}
 _OPENERS: dict[bytes, Any] = {
@@ -40,22 +41,35 @@ class AmbiguousError(InputError):
 
 @dataclass(frozen=True)
 class Source:
+    """One thing to read: a file, standard input, or posts that are already in memory."""
+
     name: str
-    path: Path | None  # None for standard input.
+    path: Path | None  # None for standard input, and for `data`.
     in_folder: bool = False
+    data: Any = None  # A data frame, or an iterable of dicts.
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether it can be read a second time, as a pipe or a generator cannot."""
+        if self.data is None:
+            return self.size is not None
+        return isinstance(self.data, Sized)
 
     @property
     def size(self) -> int | None:
-        """None for a pipe, which can be read only once."""
+        """The size in bytes, or None if it is not a file."""
         return self.path.stat().st_size if self.path and self.path.is_file() else None
 
 
-def find_sources(files: Sequence[str]) -> tuple[list[Source], list[Path]]:
-    """Also returns the files of a folder that are left out because of their names."""
+def find_sources(files: Sequence[str | Source]) -> tuple[list[Source], list[Path]]:
+    """List what there is to read, and the files in folders that are left out for their names."""
     sources, left_out = [], []
-    for name in map(str, files):
+    for given in files:
+        name = given.name if isinstance(given, Source) else str(given)
         path = Path(name)
-        if name == "-":
+        if isinstance(given, Source):
+            sources.append(given)
+        elif name == "-":
             sources.append(Source("stdin", None))
         elif path.is_dir():
             inside = [
@@ -99,6 +113,7 @@ class Stream(io.RawIOBase):
         return data
 
     def chunks(self) -> Iterator[bytes]:
+        """Yield the content a piece at a time, decompressed if need be."""
         while len(self._ahead) < 8 and (more := os.read(self._descriptor, 8)):
             self._ahead += more
         opener = next((o for magic, o in _OPENERS.items() if self._ahead.startswith(magic)), None)
@@ -123,13 +138,14 @@ class Stream(io.RawIOBase):
 
 @contextmanager
 def opened(source: Source) -> Iterator[Stream]:
+    """Open a file or standard input for reading."""
     with ExitStack() as stack:
         file = stack.enter_context(source.path.open("rb")) if source.path else sys.stdin
         yield Stream(file.fileno())
 
 
 def as_utf_8(first: bytes, rest: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
-    """A file is UTF-8 unless its byte order mark or the user says otherwise."""
+    """Recode a file as UTF-8, if its byte order mark or the user names another encoding."""
     if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encoding = "utf-16"
     chunks = chain([first.removeprefix(codecs.BOM_UTF8)], rest)

@@ -1,8 +1,9 @@
-"""CSV and TSV, as programs and people save them."""
+"""Reads CSV and TSV, as programs and people save them."""
 
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 
 from ...models.primitives.errors import InputError
@@ -17,14 +18,26 @@ HEADER_WITHIN = 50  # Lines.
 _SEPARATORS = ",;\t|"
 
 
+@contextmanager
+def _long_cells() -> Iterator[None]:
+    """The limit belongs to the whole process, so a program that calls us gets its own back."""
+    before = csv.field_size_limit(MAX_CELL)
+    try:
+        yield
+    finally:
+        csv.field_size_limit(before)
+
+
 class Table:
+    """Finds one file's header and separator, and reads the rows below as events."""
+
     def __init__(self, name: str, options: Options) -> None:
         self.unread_lines = 0  # Titles, headers and empty rows.
         self._name = name
         self._options = options
-        csv.field_size_limit(MAX_CELL)
 
     def batches(self, first: bytes, rest: Iterator[bytes]) -> Iterator[list[Event | Skip]]:
+        """Yield the events of a file, given as its first chunk of bytes and the rest."""
         ending = b"\r" if re.match(rb"[^\r\n]*+\r++[^\n]", first) else b"\n"  # Excel for Mac.
         batches = self._text(line_batches(chain([first], rest), ending))
         lines: list[str] = []
@@ -58,6 +71,7 @@ class Table:
             number += len(batch)
             yield text
 
+    @_long_cells()
     def _find_header(self, lines: list[str]) -> bool:
         for number, separator, names in _candidates(lines):
             try:
@@ -68,6 +82,7 @@ class Table:
             return True
         return False
 
+    @_long_cells()
     def _why_no_header(self, lines: list[str]) -> str:
         names = max((names for *_, names in _candidates(lines)), key=_filled, default=[])
         try:
@@ -76,6 +91,7 @@ class Table:
             return error.args[1]
         raise AssertionError("a header was overlooked")
 
+    @_long_cells()
     def _read(self, lines: list[str], number: int, last: bool) -> tuple[list[Event | Skip], int]:
         """Also returns how many lines were used: a quoted cell may go on in the next batch."""
         items: list[Event | Skip] = []
@@ -133,6 +149,7 @@ class Table:
 
 
 def read_row(layout: Layout, row: list[str], name: str, number: int) -> Event | Skip:
+    """Read one row as an event, or as a skip that says where the row is."""
     try:
         item = layout.read(row)
     except UnreadableError as error:

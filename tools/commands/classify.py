@@ -1,3 +1,5 @@
+"""The `classify` command: one text's faction, and why."""
+
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
 @click.command("classify")
 @click.argument("text")
 @click.argument("files", nargs=-1, metavar="[FILE...]")
-@options.campaign
+@options.campaign_file
 @options.method
 @click.option("--broker", metavar="HOST:PORT", help="Use the workers' current model.")
 @options.as_json
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 def command(
     text: str,
     files: tuple[str, ...],
-    campaign: Campaign,
+    campaign_file: str,
     method: MethodName | None,
     broker: str | None,
     as_json: bool,
@@ -30,36 +32,44 @@ def command(
 ) -> None:
     """Give one text's faction, and the terms behind the answer.
 
-    The model is learned from the archives named, or fetched from --broker. With neither, only
-    the campaign's seeds or its supervised model speak.
+    The model is learned from the archives named, taken from a result that `replay --save` wrote,
+    or fetched from --broker. With none of these, only the campaign's seeds or its supervised
+    model speak.
     """
     import msgspec
-    from rich.console import Console
 
     from ...models.discovery.explain import explain
-    from ...streams.engine import Engine
-    from ..archives import read_archives
-    from ..terminal.table import grid
 
     if broker and files:
         raise click.UsageError("Name archives or --broker, not both.")
-    campaign, text = campaign.with_method(method), text.encode(errors="replace").decode()
-    if broker:
-        answer = explain(campaign, _live_model(campaign, broker), text)
+    text = text.encode(errors="replace").decode()
+    if result := input_options.saved_result(files, campaign_file, method):
+        answer = result.monitor.classify(text)
     else:
-        engine = Engine(campaign)
-        for batch in read_archives(files, **reading) if files else ():
-            engine.add(batch)
-        engine.retrain()
-        answer = engine.classify(text)
-        if not files and not campaign.model:
-            click.echo("Only the seeds speak. For a model, name an archive or --broker.", err=True)
+        campaign = options.read_campaign(campaign_file).with_method(method)
+        model = _live_model(campaign, broker) if broker else _learned(campaign, files, reading)
+        answer = explain(campaign, model, text)
     if as_json:
         click.echo(msgspec.json.encode(answer))
         return
+    from rich.console import Console
+
+    from ..terminal.table import grid
+
     click.echo(f"{answer.faction} ({answer.confidence:.0%})" if answer.faction else "Undecided")
     if rows := [[r.term, r.faction, f"{r.weight:.2f}"] for r in answer.reasons]:
         Console().print(grid(["Term", "Speaks for", "Weight"], rows))
+
+
+def _learned(campaign: Campaign, files: tuple[str, ...], reading: dict[str, Any]) -> "Model":
+    from ..archives import read_archives
+    from ..library.replay import Replay
+
+    run = Replay(campaign)
+    run.add_all(read_archives(files, **reading) if files else ())
+    if not files and not campaign.model:
+        click.echo("Only the seeds speak. For a model, name an archive or --broker.", err=True)
+    return run.engine.version.model(campaign)
 
 
 def _live_model(campaign: Campaign, broker: str) -> "Model":

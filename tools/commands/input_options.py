@@ -2,9 +2,17 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
+
+from ...models.campaign.schema import MethodName
+from ...models.primitives.errors import InputError
+from . import options
+
+if TYPE_CHECKING:
+    from ..library.result import Result
 
 files = click.argument("files", nargs=-1, required=True, metavar="FILE...")
 
@@ -38,16 +46,8 @@ def _columns(context: click.Context, parameter: click.Parameter, pairs: tuple[st
     return columns
 
 
-def _encoding(context: click.Context, parameter: click.Parameter, name: str | None) -> str | None:
-    try:
-        b"  ".decode(name or "utf-8", "replace")
-    except (LookupError, UnicodeError):
-        raise click.BadParameter("name a text encoding, such as cp1252 or utf-16-le.") from None
-    return name
-
-
 def reading(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Passes the command one value, `reading`, for `read_archives(files, **reading)`."""
+    """Give a command the reading options as one value, for `read_archives(files, **reading)`."""
 
     @click.option(
         "--column",
@@ -62,11 +62,33 @@ def reading(command: Callable[..., Any]) -> Callable[..., Any]:
         type=click.Choice(["day-first", "month-first"]),
         help="How to read 01/02/2027, where the file does not show it.",
     )
-    @click.option(
-        "--encoding", metavar="NAME", callback=_encoding, help="Of text that is not Unicode."
-    )
+    @click.option("--encoding", metavar="NAME", help="Of text that is not Unicode.")
     @functools.wraps(command)
     def gathered(columns: dict, dates: str | None, encoding: str | None, **others: Any) -> Any:
         return command(reading={"columns": columns, "dates": dates, "encoding": encoding}, **others)
 
     return gathered
+
+
+def saved_result(
+    files: tuple[str, ...], campaign_file: str, method: MethodName | None, *, people: bool = False
+) -> "Result | None":
+    """Open the saved result that a command was given in place of archives, if it was."""
+    from ..archives.provenance import without_folders
+    from ..library.result import load
+    from ..library.saved import is_saved_result
+
+    if not (path := next(filter(is_saved_result, files), None)):
+        return None
+    if len(files) > 1:
+        raise InputError(f"{path} is a saved result, which cannot be mixed with other files.")
+    result, context = load(path, people=people), click.get_current_context()
+    asked = saved = result.campaign
+    if context.get_parameter_source("campaign_file") is not ParameterSource.DEFAULT:
+        asked = without_folders(options.read_campaign(campaign_file)).with_method(saved.method)
+    if asked.with_method(method) != saved:
+        raise InputError(
+            f"{path} was saved with another campaign or method. Leave out --campaign and "
+            "--method, or replay the archive."
+        )
+    return result

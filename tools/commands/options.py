@@ -1,13 +1,17 @@
 """Options that several commands share."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from ...models.campaign.file import load_campaign
 from ...models.campaign.schema import Campaign, MethodName
+
+if TYPE_CHECKING:
+    from ..archives.overwriting import Inputs
 
 
 class _OutputFile(click.Path):
@@ -23,26 +27,32 @@ OUTPUT_FILE = _OutputFile(dir_okay=False, writable=True, path_type=Path)
 
 
 def refuse_overwriting(inputs: Iterable[str], outputs: Iterable[Path | None]) -> None:
-    campaign_file = click.get_current_context().meta.get("campaign_file")
-    taken = {Path(name).resolve() for name in (*inputs, campaign_file) if name}
-    for output in filter(None, outputs):
-        if output.resolve() in taken:
-            raise click.UsageError(f"{output} is named twice, and would be overwritten.")
-        taken.add(output.resolve())
+    """Stop a command whose output would replace one of its inputs, or another output."""
+    inputs_of(inputs).protect_from(outputs)
 
 
-def _load(context: click.Context, parameter: click.Parameter, path: str) -> Campaign:
-    context.meta["campaign_file"] = path
-    return load_campaign(path)
+def inputs_of(files: Iterable[str]) -> "Inputs":
+    """List the files that the running command reads, with its campaign's if it has loaded one."""
+    from ..archives.overwriting import Inputs
+
+    return Inputs(list(files), *click.get_current_context().meta.get("campaign", ()))
 
 
-campaign = click.option(
+def read_campaign(path: str) -> Campaign:
+    """Load the running command's campaign, which no output may then replace."""
+    loaded = load_campaign(path)
+    click.get_current_context().meta["campaign"] = loaded, Path(path)
+    return loaded
+
+
+_campaign_option = partial(click.option, default="campaign.toml", show_default=True, metavar="FILE")
+campaign = _campaign_option(
     "--campaign",
-    default="campaign.toml",
-    show_default=True,
-    metavar="FILE",
-    callback=_load,
+    callback=lambda context, parameter, path: read_campaign(path),
     help="The campaign file.",
+)
+campaign_file = _campaign_option(
+    "--campaign", "campaign_file", help="The campaign file. A saved result needs none."
 )
 method = click.option(
     "--method", type=click.Choice(get_args(MethodName)), help="Instead of the campaign's method."
@@ -67,4 +77,5 @@ _port = click.option("--port", type=click.IntRange(0, 65535), default=6066, show
 
 
 def address(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the dashboard's --host and --port."""
     return _host(_port(command))

@@ -1,35 +1,44 @@
+"""The `replay` command: archives or a saved result in, shares out."""
+
 import signal
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...models.campaign.schema import Campaign, MethodName
+from ...models.campaign.schema import MethodName
 from . import input_options, options
 
 if TYPE_CHECKING:
-    from ...streams.engine import Engine
+    from ...streams.results.summary import Summary
+    from ..library.result import Result
 
 
 @click.command("replay")
 @input_options.files
-@options.campaign
+@options.campaign_file
 @options.method
 @options.as_json
 @click.option("--accounts", type=options.OUTPUT_FILE, help="Write each account's faction as CSV.")
 @click.option("--posts", type=options.OUTPUT_FILE, help="Write each post's faction as CSV.")
 @click.option("--series", type=options.OUTPUT_FILE, help="Write the shares over time as CSV.")
 @options.report
+@click.option(
+    "--save", type=options.OUTPUT_FILE, help="Save the figures and model, to name later as FILE."
+)
+@click.option("--save-people", is_flag=True, help="Also save each account's and post's faction.")
 @click.option("--serve", is_flag=True, help="Serve the dashboard until interrupted.")
 @input_options.speed
 @options.address
 @input_options.reading
 def command(
     files: tuple[str, ...],
-    campaign: Campaign,
+    campaign_file: str,
     method: MethodName | None,
     as_json: bool,
+    save_people: bool,
     serve: bool,
     speed: float | None,
     host: str,
@@ -37,68 +46,84 @@ def command(
     reading: dict[str, Any],
     **outputs: Path | None,
 ) -> None:
-    """Read archives through the workers' own stages, and print each faction's share."""
-    from ...streams.engine import Engine
-    from ..archives import read_archives
-    from ..archives.pacing import paced
-    from ..library.playback import Playback, dashboard
+    """Read archives through the workers' own stages, and print each faction's share.
 
-    options.refuse_overwriting(files, outputs.values())
-    campaign = campaign.with_method(method)
-    engine = Engine(campaign, keep_names=bool(outputs["accounts"] or outputs["posts"]))
-    playback, batches = Playback(engine), read_archives(files, **reading)
+    FILE may be a folder, - for stdin, or a result that --save wrote.
+    """
+    from ..library.playback import Playback, Snapshot, dashboard
+
+    if save_people and not outputs["save"]:
+        raise click.UsageError("--save-people needs --save FILE.")
+    people = bool(save_people or outputs["accounts"] or outputs["posts"])
     with ExitStack() as stack:
-        if serve:
-            address = stack.enter_context(dashboard(playback, host, port))
-            click.echo(f"The dashboard is at {address}", err=True)
-        if speed:
-            for _ in playback.play(paced(batches, speed), campaign.retrain_seconds):
-                pass
+
+        def show(monitor: Snapshot) -> None:
+            if serve:
+                address = stack.enter_context(dashboard(monitor, host, port))
+                click.echo(f"The dashboard is at {address}", err=True)
+
+        if result := input_options.saved_result(files, campaign_file, method, people=people):
+            if speed:
+                raise click.UsageError("--speed needs an archive, and this is a saved result.")
+            options.refuse_overwriting(files, outputs.values())
+            show(monitor := Snapshot(result.monitor))
         else:
-            for batch in batches:
-                engine.add(batch)
-            engine.retrain()
-        _write(engine, campaign, files, outputs)
-        _print(engine, as_json)
+            from ..archives import read_archives
+            from ..archives.pacing import paced
+            from ..archives.provenance import provenance
+            from ..library.replay import Replay
+
+            campaign = options.read_campaign(campaign_file).with_method(method)
+            (inputs := options.inputs_of(files)).protect_from(outputs.values())
+            run, batches = Replay(campaign, people=people), read_archives(files, **reading)
+            show(monitor := Playback(run.engine))
+            if speed:
+                for _ in monitor.play(paced(batches, speed), campaign.retrain_seconds):
+                    pass
+            else:
+                run.add_all(batches)
+            result = run.result(partial(provenance, files, campaign), inputs)
+        _write(result, outputs, save_people)
+        _print(result.monitor.summary(), as_json)
         if serve:
-            playback.refresh()
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
-            with suppress(KeyboardInterrupt):
-                click.echo("Still serving. Press Ctrl-C to stop.", err=True)
-                signal.pause()
+            monitor.refresh()
+            _wait()
 
 
-def _write(
-    engine: "Engine", campaign: Campaign, files: tuple[str, ...], outputs: dict[str, Path | None]
-) -> None:
-    from ...streams.results.exports import AccountRow, PostRow
-    from ..terminal.spreadsheet import write_csv
+def _write(result: "Result", outputs: dict[str, Path | None], save_people: bool) -> None:
+    from ...streams.results.series_csv import series_csv
 
-    if path := outputs["accounts"]:
-        write_csv(path, AccountRow._fields, engine.accounts())
-    if path := outputs["posts"]:
-        write_csv(path, PostRow._fields, engine.posts())
-    if path := outputs["series"]:
-        from ...streams.results.series_csv import series_csv
-
-        text = series_csv(engine.series(), campaign.faction_names)
-        path.write_text(text, encoding="utf-8", newline="")
+    # These two come first, since they list the inputs, and an export may go into their folder.
+    if path := outputs["save"]:
+        result.save(path, people=save_people)
     if path := outputs["report"]:
-        from ..reports import write_replay_report
+        result.report(path)
+    if path := outputs["accounts"]:
+        result.accounts.to_csv(path)
+    if path := outputs["posts"]:
+        result.posts.to_csv(path)
+    if path := outputs["series"]:
+        text = series_csv(result.monitor.series(), result.campaign.faction_names)
+        path.write_text(text, encoding="utf-8", newline="")
 
-        write_replay_report(path, campaign, files, engine.summary(), engine.series())
 
-
-def _print(engine: "Engine", as_json: bool) -> None:
+def _print(summary: "Summary", as_json: bool) -> None:
     import msgspec
-    from rich.console import Console, Group
 
-    from ..terminal.table import details, headline
-
-    summary = engine.summary()
     if as_json:
         click.echo(msgspec.json.encode(summary))
         for note in summary.notes:
             click.echo(note, err=True)
-    else:
-        Console().print(Group(headline(summary), *details(summary)))
+        return
+    from rich.console import Console, Group
+
+    from ..terminal.table import details, headline
+
+    Console().print(Group(headline(summary), *details(summary)))
+
+
+def _wait() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        click.echo("Still serving. Press Ctrl-C to stop.", err=True)
+        signal.pause()

@@ -5,44 +5,60 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from threading import Thread
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from ...models.discovery.explain import Answer
-from ...streams.engine import Engine
 from ...streams.ingest.events import Event, Skip
 from ...streams.results.cluster_view import RATE_SECONDS
+from ...streams.results.monitor import Monitor
 from ...streams.results.shares import Series
 from ...streams.results.summary import Summary
 from ...streams.results.times import iso_time
 from ...streams.throttle import Throttle
 
+if TYPE_CHECKING:
+    from ...streams.engine import Engine
+
 REFRESH_SECONDS = 0.5
 
 
-class Playback:
-    """A monitor that shows the engine's last figures, so a page never waits for training."""
+class Snapshot:
+    """A monitor that shows another's figures as last fetched, so a page never waits for them."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, monitor: Monitor) -> None:
         self.ready = False
-        self._engine = engine
+        self._monitor = monitor
 
     def summary(self) -> Summary:
+        """Give the last summary, at the present time."""
         now, stream = time.time(), self._summary.stream
         if now > self._refreshed + RATE_SECONDS:
             stream = replace(stream, posts_per_second=0.0)
         return replace(self._summary, time=iso_time(now), stream=stream)
 
     def series(self) -> Series:
+        """Give the last series."""
         return self._series
 
     def classify(self, text: str) -> Answer:
-        return self._engine.classify(text)
+        """Give one text's faction and the reasons."""
+        return self._monitor.classify(text)
 
     def refresh(self) -> Summary:
-        self._summary, self._series = self._engine.summary(), self._engine.series()
+        """Fetch the figures again."""
+        self._summary, self._series = self._monitor.summary(), self._monitor.series()
         self._refreshed, self.ready = time.time(), True
         return self._summary
+
+
+class Playback(Snapshot):
+    """Feeds an engine as if its posts were live, retraining and refreshing as it goes."""
+
+    def __init__(self, engine: "Engine") -> None:
+        super().__init__(engine)
+        self._engine = engine
 
     def play(
         self, batches: Iterable[Sequence[Event | Skip]], retrain_seconds: float
@@ -63,12 +79,12 @@ class Playback:
 
 
 @contextmanager
-def dashboard(playback: Playback, host: str, port: int) -> Iterator[str]:
-    """Serve from another thread, and give the address."""
+def dashboard(monitor: Monitor, host: str, port: int) -> Iterator[str]:
+    """Serve the dashboard from another thread, and give the address."""
     from ...streams.results.metrics import registry_of
     from ...streams.web import serve
 
-    server = serve(playback, host, port, registry_of(playback))
+    server = serve(monitor, host, port, registry_of(monitor))
     with ExitStack() as stack:
         loop = stack.enter_context(closing(asyncio.new_event_loop()))
         address = loop.run_until_complete(server.__aenter__())

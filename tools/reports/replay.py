@@ -1,7 +1,7 @@
-"""The report of one replay."""
+"""Writes the report of one replay."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,10 +9,9 @@ from typing import Any
 import rich.table
 from msgspec.structs import replace
 
-from ...models.campaign.schema import Campaign
 from ...streams.results.shares import Group, Series
 from ...streams.results.summary import Summary
-from ..archives.provenance import provenance
+from ..archives.provenance import Provenance
 from ..terminal.table import details, interval, moves_table, percent
 from . import plots
 from .document import Document, Plot, Section, Table, number
@@ -22,8 +21,9 @@ STRAGGLERS = 0.01  # The plots start once this part of the accounts has posted.
 
 
 def write_replay_report(
-    path: Path | str, campaign: Campaign, files: Sequence[str], summary: Summary, series: Series
+    path: Path | str, summary: Summary, series: Series, source: Provenance
 ) -> None:
+    """Write a replay's figures as one self-contained HTML page."""
     from .page import write_page
 
     paint = plots.colours({name: score.colour for name, score in summary.factions.items()})
@@ -46,13 +46,13 @@ def write_replay_report(
         ),
         *_findings(summary, paint),
     ]
-    source = provenance(files, campaign)
     write_page(
         path, Document("replay", summary.campaign, headline, summary.notes, sections, source)
     )
 
 
 def region_parts(regions: Mapping[str, Group], paint: Mapping[str, str]) -> list[Table | Plot]:
+    """Show the regions' shares as a table and, if they fit, as a plot."""
     rows = [
         [name, "withheld" if group.accounts is None else number(group.accounts)]
         + [interval(share) for share in group.factions.values()]
@@ -134,5 +134,6 @@ def _findings(summary: Summary, paint: Mapping[str, str]) -> list[Section]:
 
 
 def term_plot(title: str, uses: Mapping[str, int], colour: str) -> Plot:
+    """Show how often each term is used, as bars."""
     draw = partial(plots.bars, title, dict(Counter(uses).most_common()), colour, ",")
     return Plot(f"{title}: {', '.join(uses)}", draw, 0.5 + 0.21 * len(uses), half=True, said=True)

@@ -1,0 +1,100 @@
+"""An account's main reasons: those of its own terms that speak most for its faction."""
+
+import numpy as np
+
+from ...models.campaign.schema import Campaign
+from ...models.discovery.explain import MIN_WEIGHT, Graded
+from ...models.features.keywords import keyword_term
+from ...models.methods import extra_terms_of
+from ...models.methods.base import Model
+from ...models.primitives.arrays import Floats, Indices, distinct, places_in_runs
+from ...models.text.term_sets import TermSets
+from ...models.text.terms import Terms, Vocabulary
+from ...models.text.tokens import keyword_token
+from ..state.partition import Partition
+
+MAIN_REASONS = 3
+
+
+class Reasons:
+    """Ranks the readable terms once for each faction, and finds each account's best."""
+
+    def __init__(self, campaign: Campaign, model: Model, names: dict[int, str]) -> None:
+        """`names` has the terms that many accounts use. The campaign's own are added."""
+        seeds = (keyword_token(seed) for f in campaign.factions.values() for seed in f.seeds)
+        self._seed_accounts = {seed[1:] for seed in seeds if seed and seed[0] == "@"}
+        names = _keyword_names(campaign) | names
+        terms = np.array(sorted(names), np.uint32)
+        spelled = np.array([names[term] for term in terms.tolist()], object)
+        weights = _term_weights(campaign, model, terms, spelled.tolist())
+        useful = (weights > 0).any(axis=1)
+        self._vocabulary = Vocabulary(terms[useful])
+        # A word and its stem are two terms with one name, which must be given once.
+        spellings, name_of = np.unique(spelled[useful], return_inverse=True)
+        best = np.zeros((len(spellings), weights.shape[1]))
+        np.maximum.at(best, name_of, weights[useful])
+        order = np.argsort(-best, axis=0, kind="stable")
+        self._none = len(spellings)  # The rank of a term that says nothing for the faction.
+        ranks = np.where(best > 0, np.argsort(order, axis=0), self._none)[name_of]
+        # The last column of each is for undecided accounts, and the last name for no reason.
+        self._ranks = np.pad(ranks, [(0, 0), (0, 1)], constant_values=self._none)
+        self._names = np.pad(spellings[order], [(0, 1), (0, 1)], constant_values="")  # pyright: ignore
+        self._later_names = np.where(self._names == "", "", ", " + self._names)
+
+    def of_accounts(self, partition: Partition, factions: Indices) -> np.ndarray:
+        """Return the reasons as text. They and `factions` are by account slot."""
+        best = np.full((len(factions), MAIN_REASONS), self._none)
+        post_index, ledger = partition.post_index, partition.ledger
+        for entry in map(ledger.read, ledger.batches() if self._none else ()):
+            positions, slots = post_index.current(entry.rows)
+            authors = np.full(len(entry.rows), -1)
+            authors[positions] = post_index.account_slots[slots]
+            rows, columns = entry.term_sets.find(self._vocabulary)
+            accounts = authors[rows]
+            ranks = self._ranks[columns, factions[accounts]]
+            better = (accounts >= 0) & (ranks < best[accounts, -1])
+            _keep_best(best, accounts[better], ranks[better])
+        later = self._later_names[best[:, 1:], factions[:, None]]
+        return self._names[best[:, 0], factions] + later.sum(axis=1)
+
+    def with_seed_accounts(self, reasons: np.ndarray, handles: np.ndarray) -> np.ndarray:
+        """Put first, for an account that is itself a seed, that it is one."""
+        for row, handle in enumerate(handles.tolist() if self._seed_accounts else ()):
+            if handle.casefold().removeprefix("@") in self._seed_accounts:
+                reasons[row] = f"seed account, {reasons[row]}".removesuffix(", ")
+        return reasons
+
+
+def _keep_best(best: np.ndarray, accounts: Indices, ranks: np.ndarray) -> None:
+    """Merge ranks into each account's row, which holds its lowest distinct ones in order."""
+    touched = distinct(accounts)
+    pairs = distinct(np.append(accounts << 32 | ranks, touched[:, None] << 32 | best[touched]))
+    places = places_in_runs(pairs >> 32)
+    kept = places < MAIN_REASONS
+    best[pairs[kept] >> 32, places[kept]] = pairs[kept] & 0xFFFFFFFF
+
+
+def _keyword_names(campaign: Campaign) -> dict[int, str]:
+    keywords = [k for f in campaign.factions.values() for k in (*f.seeds, *f.against, *f.mentions)]
+    tokens = filter(None, map(keyword_token, keywords))
+    return {keyword_term(token): f"RT {token}" if token[0] == "@" else token for token in tokens}
+
+
+def _term_weights(campaign: Campaign, model: Model, terms: Terms, names: list[str]) -> Floats:
+    """Terms by factions. A model with no weights of its own is shown each term as a post."""
+    if own_weights := getattr(model, "term_weights", None):
+        return own_weights(terms)
+    rows, count = np.arange(len(terms)), len(terms) + 1  # The last post is empty.
+    if extra_terms := extra_terms_of(campaign)[1]:
+        extra = extra_terms(names)
+        rows, terms = np.append(rows, extra.rows()), np.append(terms, extra.terms)
+    scores = model.score(TermSets.from_pairs(rows, terms, count), np.zeros(count, np.uint16))
+    evidence = scores.astype(np.float16).astype(float)
+    if isinstance(model, Graded):
+        support = model.probabilities(evidence)
+    else:
+        verdicts = model.judge_posts(evidence, evidence)
+        chosen = verdicts.faction[:, None] == np.arange(len(campaign.factions))
+        support = chosen * verdicts.confidence[:, None]
+    gains = support[:-1] - support[-1]
+    return gains * (gains >= MIN_WEIGHT)
