@@ -14,6 +14,7 @@ from ...models.text.tokens import keyword_token
 from ..state.partition import Partition
 
 MAIN_REASONS = 3
+_CANDIDATES = 2 * MAIN_REASONS - 1  # Each but the last may have a twin that is dropped.
 
 
 class Reasons:
@@ -35,15 +36,20 @@ class Reasons:
         np.maximum.at(best, name_of, weights[useful])
         order = np.argsort(-best, axis=0, kind="stable")
         self._none = len(spellings)  # The rank of a term that says nothing for the faction.
-        ranks = np.where(best > 0, np.argsort(order, axis=0), self._none)[name_of]
+        ranks = np.where(best > 0, np.argsort(order, axis=0), self._none)
+        reposts = {name[3:]: n for n, name in enumerate(spellings.tolist()) if name[:3] == "RT "}
+        twin_of = np.array([reposts.get(name, -1) for name in spellings.tolist()], np.intp)
+        twins = np.take_along_axis(np.where(twin_of[:, None] < 0, -1, ranks[twin_of]), order, 0)
+        twins[twins == self._none] = -1
         # The last column of each is for undecided accounts, and the last name for no reason.
-        self._ranks = np.pad(ranks, [(0, 0), (0, 1)], constant_values=self._none)
+        self._ranks = np.pad(ranks[name_of], [(0, 0), (0, 1)], constant_values=self._none)
+        self._twins = np.pad(twins, [(0, 1), (0, 1)], constant_values=-1)
         self._names = np.pad(spellings[order], [(0, 1), (0, 1)], constant_values="")  # pyright: ignore
         self._later_names = np.where(self._names == "", "", ", " + self._names)
 
     def of_accounts(self, partition: Partition, factions: Indices) -> np.ndarray:
         """Return the reasons as text. They and `factions` are by account slot."""
-        best = np.full((len(factions), MAIN_REASONS), self._none)
+        best = np.full((len(factions), _CANDIDATES), self._none)
         post_index, ledger = partition.post_index, partition.ledger
         for entry in map(ledger.read, ledger.batches() if self._none else ()):
             positions, slots = post_index.current(entry.rows)
@@ -54,7 +60,11 @@ class Reasons:
             ranks = self._ranks[columns, factions[accounts]]
             better = (accounts >= 0) & (ranks < best[accounts, -1])
             _keep_best(best, accounts[better], ranks[better])
-        later = self._later_names[best[:, 1:], factions[:, None]]
+        # A repost also mentions its source, which would only repeat the reason.
+        twins = self._twins[best, factions[:, None]]
+        best[(twins[:, :, None] == best[:, None, :]).any(axis=2)] = self._none
+        best.sort()
+        later = self._later_names[best[:, 1:MAIN_REASONS], factions[:, None]]
         return self._names[best[:, 0], factions] + later.sum(axis=1)
 
     def with_seed_accounts(self, reasons: np.ndarray, handles: np.ndarray) -> np.ndarray:
@@ -70,7 +80,7 @@ def _keep_best(best: np.ndarray, accounts: Indices, ranks: np.ndarray) -> None:
     touched = distinct(accounts)
     pairs = distinct(np.append(accounts << 32 | ranks, touched[:, None] << 32 | best[touched]))
     places = places_in_runs(pairs >> 32)
-    kept = places < MAIN_REASONS
+    kept = places < _CANDIDATES
     best[pairs[kept] >> 32, places[kept]] = pairs[kept] & 0xFFFFFFFF
 
 

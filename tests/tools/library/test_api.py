@@ -42,6 +42,8 @@ def test_every_kind_of_input_gives_the_commands_figures(
         assert figures(factionwatch.replay(posts, CAMPAIGN_FILE).summary) == expected
     for name in ("accounts", "posts", "series"):
         exported = pd.read_csv(tmp_path / f"{name}.csv")
+        if "reasons" in exported:  # In a spreadsheet, an @ would begin a formula.
+            exported["reasons"] = exported["reasons"].str.removeprefix("'")
         if "time" in exported:
             exported["time"] = pd.to_datetime(exported["time"])
         pd.testing.assert_frame_equal(getattr(island, name).to_pandas(), exported, check_exact=True)

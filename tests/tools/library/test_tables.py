@@ -70,7 +70,7 @@ def test_reasons_are_an_accounts_own_terms_and_probabilities_agree(island, islan
         assert row[f"probability_{row['faction']}"] == pytest.approx(row["confidence"], abs=1e-3)
         own = set(featurizer.term_sets(texts[row["account"]]).terms.tolist())
         reasons = row["reasons"].split(", ") if row["reasons"] else []
-        assert len(set(reasons)) == len(reasons) <= 3
+        assert len({reason.removeprefix("RT ") for reason in reasons}) == len(reasons) <= 3
         assert all(own & set(featurizer.term_sets([reason]).terms.tolist()) for reason in reasons)
     others = {"Bridge": "#voteferry", "Ferry": "#votebridge"}
     assert not any(others[row["faction"]] in (row["reasons"] or "") for row in decided)
