@@ -29,21 +29,25 @@ COMMANDS = {
 
 
 class Commands(click.Group):
-    """Imports only the command that runs."""
+    """Finds the subcommands, and imports only the one that runs."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """List the subcommands, in the order of the help."""
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """Import a subcommand by its name."""
         if cmd_name not in COMMANDS:
             return None
         return import_module(f".commands.{cmd_name}", __package__).command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Write the help's list of subcommands without importing them."""
         with formatter.section("Commands"):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Run a subcommand, and turn its failure into one line and an exit status."""
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

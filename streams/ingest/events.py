@@ -6,10 +6,12 @@ from msgspec import Struct
 
 
 class Event(Struct, gc=False):
-    """Decoders guarantee the types, that text encodes as UTF-8, and that numbers are finite.
+    """Describes a post, a delete, a closed account or a gap, whatever format it came in.
 
-    A post needs `id`, `author` and `text`; a delete `id` and `author`; a close `author`.
-    A gap says that the source lost posts from `time` to `until`, and why in `text`.
+    Decoders guarantee the types, that text encodes as UTF-8, and that numbers are finite.
+
+    A post needs `id`, `author` and `text`; a delete `id` and `author`; a close `author`. A gap says
+    that the source lost posts from `time` to `until`, and why in `text`.
     """
 
     kind: Literal["post", "delete", "close", "gap"] = "post"
@@ -28,7 +30,7 @@ class Event(Struct, gc=False):
 
 
 class Skip(Struct, gc=False):
-    """A record, or a part of one, that yields no event."""
+    """Stands for a record, or a part of one, that yields no event."""
 
     reason: str  # One of a small fixed set of snake_case names, since it labels a metric.
     detail: str = ""  # For a person. Never quotes a post's text.

@@ -25,7 +25,7 @@ _KINDS = {"post": RowKind.POST, "delete": RowKind.DELETE, "close": RowKind.CLOSE
 
 
 class Batch(Struct):
-    """Items in the order read, each with where and when it was read."""
+    """Holds items in the order read, each with where and when it was read."""
 
     items: Sequence[Event | Skip]
     origins: np.ndarray  # The partition of the posts topic.
@@ -34,7 +34,7 @@ class Batch(Struct):
 
 
 class Note(Struct, array_like=True, gc=False):
-    """A skipped record or, if it has times, a gap in the source."""
+    """Tells a partition of a skipped record or, if it has times, of a gap in the source."""
 
     origin: int
     position: int
@@ -43,6 +43,8 @@ class Note(Struct, array_like=True, gc=False):
 
 
 class Pack(Struct):
+    """Carries many events to the one partition that holds their accounts."""
+
     rows: np.ndarray
     origins: np.ndarray
     positions: np.ndarray
@@ -53,10 +55,13 @@ class Pack(Struct):
 
     @classmethod
     def of_notes(cls, notes: list[Note]) -> "Pack":
+        """Make a pack that has notes and no events."""
         return cls(np.zeros(0, ROW), np.zeros(0, np.int32), np.zeros(0, np.int64), notes=notes)
 
 
 class Packer:
+    """Turns a batch of events into packs, with pseudonyms in place of their ids."""
+
     def __init__(self, campaign: Campaign, pseudonyms: Pseudonyms) -> None:
         self._partitions = campaign.partitions
         self._pseudonyms = pseudonyms

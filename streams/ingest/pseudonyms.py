@@ -10,21 +10,26 @@ from ...models.text.tokens import fold
 
 
 class Pseudonyms:
+    """Gives the pseudonyms of accounts, posts and screen names under one secret key."""
+
     def __init__(self, key: str) -> None:
         self._secret = blake2s(key.encode(errors="surrogateescape")).digest()[:16]
 
     @property
     def fingerprint(self) -> str:
-        """Tells keys apart, and may be published."""
+        """A value that tells keys apart, and may be published."""
         return f"{self._hash(b'k', [''])[0]:016x}"
 
     def accounts(self, authors: Iterable[str]) -> NDArray[np.uint64]:
+        """Return the pseudonyms of these author ids."""
         return self._hash(b"a", authors)
 
     def posts(self, ids: Iterable[str], accounts: NDArray[np.uint64]) -> NDArray[np.uint64]:
+        """Return the pseudonyms of these post ids, each bound to its author's."""
         return self._hash(b"p", ids) ^ accounts
 
     def handles(self, names: Iterable[str]) -> NDArray[np.uint32]:
+        """Return the pseudonyms of these screen names, whatever their case or leading @."""
         return self._hash(b"h", [fold(name).removeprefix("@") for name in names]).astype(np.uint32)
 
     def _hash(self, purpose: bytes, texts: Iterable[str]) -> NDArray[np.uint64]:

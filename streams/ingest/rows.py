@@ -9,7 +9,7 @@ from ...models.primitives.arrays import Indices, run_starts
 
 
 class RowKind(IntEnum):
-    """A higher kind beats a lower one."""
+    """Says what a row stands for. Among rows of one post, a higher kind beats a lower one."""
 
     STUB = 0  # A copy that lost: only its count and arrival remain. An empty slot reads as one.
     POST = 1
@@ -57,10 +57,11 @@ def best_of_each(rows: np.ndarray) -> tuple[Indices, np.ndarray]:
 
 
 def effective_times(rows: np.ndarray) -> NDArray[np.float64]:
-    """A date that is missing or in the future becomes the time of arrival."""
+    """Return each post's time: its own, or its arrival if its own is missing or in the future."""
     return np.minimum(rows["time"], rows["arrived"])
 
 
 def join_rows(parts: list[np.ndarray]) -> np.ndarray:
+    """Join arrays of rows into one that can be written to."""
     # Concatenating records field by field is ten times slower than joining their bytes.
     return np.frombuffer(bytearray().join(part.tobytes() for part in parts), ROW)

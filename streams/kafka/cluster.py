@@ -23,13 +23,15 @@ _MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
 
 @dataclass(frozen=True)
 class Cluster:
+    """Makes clients for one Kafka cluster, all with the same address and credentials."""
+
     servers: list[str]
     # kafka-python and aiokafka give these settings the same names.
     security: dict[str, Any] = field(repr=False)
 
     @classmethod
     def at(cls, address: str) -> Self:
-        """`address` is HOST:PORT, or several with commas. The rest comes from the environment."""
+        """Name a cluster by HOST:PORT, or several with commas. The environment gives the rest."""
         servers = [server.strip() for server in address.split(",")]
         for server in servers:
             match = re.fullmatch(r"(?:[\w.-]+|\[[0-9a-fA-F:]+\]):(\d+)", server)
@@ -41,15 +43,19 @@ class Cluster:
 
     @property
     def settings(self) -> dict[str, Any]:
+        """The keyword arguments that a client of either library needs to connect."""
         return {"bootstrap_servers": self.servers, **self.security}
 
     def admin(self) -> Any:  # The published type stubs describe an older client.
+        """Connect an admin client, which the caller closes."""
         return self._connect(KafkaAdminClient)
 
     def producer(self, **options: Any) -> KafkaProducer:
+        """Connect a producer, which the caller closes."""
         return self._connect(KafkaProducer, **options)
 
     def consumer(self, **options: Any) -> KafkaConsumer:
+        """Connect a consumer, which the caller closes."""
         return self._connect(KafkaConsumer, allow_auto_create_topics=False, **options)
 
     @contextmanager
@@ -75,6 +81,8 @@ class Cluster:
 
 
 class TopicReader:
+    """Reads a topic of one partition from its start. A topic that does not exist is empty."""
+
     def __init__(self, consumer: Any, place: TopicPartition) -> None:
         self._consumer, self._place = consumer, place
         self._end = 0
@@ -83,11 +91,12 @@ class TopicReader:
             self._end = consumer.end_offsets([place])[place]
 
     def stored(self) -> Iterator[bytes]:
-        """The values that the topic held when reading began."""
+        """Yield the values that the topic held when reading began."""
         while self._end and self._consumer.position(self._place) < self._end:
             yield from (record.value or b"" for record in self.poll())
 
     def skip_to_newest(self) -> None:
+        """Go to the last record, so that it is the next to be read."""
         self._consumer.seek(self._place, max(self._end - 1, 0))
 
     def poll(self) -> list[Any]:

@@ -11,6 +11,8 @@ CHUNK_BYTES = 4 * 2**20
 
 
 class Chunk(Struct):
+    """Holds one piece of an encoded model version."""
+
     version_id: int = field(name="release")
     number: int
     count: int
@@ -18,7 +20,7 @@ class Chunk(Struct):
 
 
 def chunked(version: ModelVersion) -> Iterator[tuple[bytes, bytes]]:
-    """Yield keys and values. Keys repeat, so compaction leaves the newest version."""
+    """Yield a model version's keys and values. Keys repeat, so compaction leaves the newest."""
     data = codec.encode(version)
     starts = range(0, len(data), CHUNK_BYTES)
     for number, start in enumerate(starts):
@@ -27,6 +29,8 @@ def chunked(version: ModelVersion) -> Iterator[tuple[bytes, bytes]]:
 
 
 class ModelReader:
+    """Puts model versions together again from the records of the models topic."""
+
     def __init__(self) -> None:
         self._cache: dict[int, Chunk] = {}
 

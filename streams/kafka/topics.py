@@ -23,6 +23,8 @@ def _compacted_within(lag: int) -> dict[str, object]:
 
 
 class Topics:
+    """Names a campaign's topics, and creates them."""
+
     def __init__(self, campaign: Campaign) -> None:
         self.posts = base = campaign.posts_topic
         self.scores = f"{base}.scores"

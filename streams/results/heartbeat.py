@@ -6,7 +6,7 @@ from ..state.report import PartitionReport
 
 
 class Heartbeat(Struct, tag="Pulse"):
-    """One worker's figures, sent whenever they change and at least every two seconds."""
+    """Carries one worker's figures, whenever they change and at least every two seconds."""
 
     worker: str
     fingerprint: int = field(name="campaign")

@@ -13,6 +13,8 @@ from .post_index import PostIndex
 
 
 class Eraser:
+    """Keeps a partition's ledger small, and free of the posts that the index has let go."""
+
     def __init__(self, ledger: Ledger, post_index: PostIndex) -> None:
         self.needed = False
         self.expired = 0
@@ -21,9 +23,11 @@ class Eraser:
         self._expired_keys = np.empty(0, np.uint64)
 
     def note_expired(self, keys: NDArray[np.uint64]) -> None:
+        """Remember the keys of expired posts, to count each once it has left the ledger."""
         self._expired_keys = np.concatenate([self._expired_keys, keys])
 
     def sweep(self) -> Iterator[None]:
+        """Rewrite each entry that holds something erased, pausing after each."""
         self.needed = False
         # Newest first: a crash must not remove a post's first arrival and leave a later copy.
         for span in reversed(self._ledger.spans()):
@@ -32,6 +36,7 @@ class Eraser:
         self._expired_keys = self._expired_keys[:0]
 
     def merge_small_entries(self) -> Iterator[None]:
+        """Join runs of small entries into one, pausing after each run."""
         for spans in self._ledger.mergeable():
             self._rewrite(spans)
             yield
@@ -50,7 +55,7 @@ class Eraser:
 
 
 def trimmed(entry: Entry, post_index: PostIndex, current: Indices) -> Entry:
-    """The current rows whole, other copies of a post held as stubs, and nothing else."""
+    """Cut an entry down to its current rows, and stubs for other copies of the posts held."""
     if len(current) == len(entry.rows):
         return entry
     rows, whole = np.zeros(len(entry.rows), ROW), np.zeros(len(entry.rows), bool)

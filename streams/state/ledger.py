@@ -25,19 +25,28 @@ Write = tuple[bytes, bytes | None]  # A key, and its new value or None to remove
 
 
 class Store(Protocol):
-    def get(self, key: bytes) -> bytes | None: ...
+    """Gives stored values by key, as a table or a dictionary does."""
+
+    def get(self, key: bytes) -> bytes | None:
+        """Return the value stored under a key, or None."""
+        ...
 
 
 class Span(NamedTuple):
+    """Names the offsets of the first and last packs that an entry covers."""
+
     first: int
     last: int
 
     @property
     def key(self) -> bytes:
+        """The key of the span's entry. Keys sort as spans do."""
         return _KEY.pack(*self)
 
 
 class Entry(Struct):
+    """Holds the rows and terms that a run of packs left, without their text."""
+
     rows: np.ndarray
     term_sets: TermSets = field(name="bags")
     progress: Progress  # As it stood after the entry's last pack.
@@ -45,7 +54,10 @@ class Entry(Struct):
 
 
 class Ledger:
-    """Changes queue in `writes`. The runner stores them, in order, before anything is read."""
+    """Reads and changes a partition's entries.
+
+    Changes queue in `writes`. The runner stores them, in order, before anything is read.
+    """
 
     def __init__(self, store: Store) -> None:
         self.writes: list[Write] = []
@@ -66,10 +78,12 @@ class Ledger:
             yield codec.decode(data, Entry)
 
     def append(self, offset: int, entry: Entry) -> None:
+        """Add the entry of the pack at this offset, covering any offsets that were passed over."""
         self.replace([], Span(self.next_offset, offset), entry)
         self.next_offset = offset + 1
 
     def replace(self, old: list[Span], new: Span, entry: Entry) -> None:
+        """Store an entry under a new span, and then remove the old spans that it covers."""
         data = codec.encode(entry)
         self.writes.append((new.key, data))
         self._sizes[new] = len(data)
@@ -79,6 +93,7 @@ class Ledger:
                 del self._sizes[span]
 
     def read(self, spans: list[Span]) -> Entry:
+        """Return the entries of these spans, joined into one."""
         entries = [codec.decode(self._data(span), Entry) for span in spans]
         return Entry(
             join_rows([entry.rows for entry in entries]),
@@ -88,10 +103,11 @@ class Ledger:
         )
 
     def spans(self) -> list[Span]:
+        """Return the spans of all the entries, in order."""
         return sorted(self._sizes)
 
     def batches(self) -> Iterator[list[Span]]:
-        """All the entries as they are now, in groups of a size worth handing to numpy."""
+        """Yield all the spans as they are now, in groups of a size worth handing to numpy."""
         batch, size = [], 0
         for span in self.spans():
             batch.append(span)
@@ -102,7 +118,7 @@ class Ledger:
             yield batch
 
     def mergeable(self) -> Iterator[list[Span]]:
-        """Runs of small entries. Runs are aligned, so two workers' merges never half overlap."""
+        """Yield runs of small entries. They are aligned, so no two workers' merges half overlap."""
         width = MERGE_FACTOR ** (self.next_offset.bit_length() // 3)
         while width > 1:
             for block, run in groupby(self.spans(), key=lambda span, w=width: span.last // w):

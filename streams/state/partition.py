@@ -29,6 +29,8 @@ from .strata import Strata
 
 
 class Partition:
+    """Holds the posts of one share of the accounts, and keeps their sums under each model."""
+
     def __init__(
         self,
         number: int,
@@ -57,6 +59,7 @@ class Partition:
         self.scorings[version].complete = True
 
     def load(self, keys: list[bytes]) -> Iterator[None]:
+        """Index the stored entries that have these keys, pausing after each."""
         for entry in self.ledger.open(keys):
             self._merge(entry)
             self.eraser.expired += entry.expired
@@ -64,6 +67,7 @@ class Partition:
         self.eraser.needed = True  # A crash may have cut an erasure short.
 
     def add(self, offset: int, pack: Pack) -> None:
+        """Merge the pack at this offset, and queue its entry for the ledger."""
         progress, first_time = advance(self._progress, pack)
         rows = pack.rows.copy()
         rows["copies"] *= first_time
@@ -74,6 +78,7 @@ class Partition:
         self.ledger.append(offset, trimmed(entry, self.post_index, merged.won))
 
     def expire(self, cutoff: float) -> None:
+        """Let go of the posts that arrived before the cutoff."""
         slots, keys = self.post_index.expire(cutoff)
         self._vacate(slots)
         self.eraser.note_expired(keys)
@@ -88,6 +93,7 @@ class Partition:
         scoring.complete = True
 
     def sample(self, request: SampleRequest) -> Generator[None, None, list[SamplePart]]:
+        """Draw this partition's part of a training sample."""
         drawn, found = self._strata.draw(request.thresholds), []
         for entry in self._entries():
             # Looking up only the drawn keys spares a search for every post held.
@@ -100,11 +106,13 @@ class Partition:
         return in_parts(request, self.number, found)
 
     def aggregate(self, request: AggregatesRequest) -> Generator[None, None, Aggregates]:
+        """Sum this partition's accounts over time and by region."""
         scoring = self.scorings[request.version_id]
         sums = yield from aggregate(self._campaign, self.post_index, scoring, request.end)
         return Aggregates(request, self.number, *sums)
 
     def report(self) -> PartitionReport:
+        """Return the partition's counts, and its totals under each model that it has applied."""
         post_index = self.post_index
         return PartitionReport(
             partition=self.number,

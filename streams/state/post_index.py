@@ -23,12 +23,16 @@ CLOCK_TOLERANCE = 3600  # A post dated this long after its arrival is taken as m
 
 @dataclass(frozen=True)
 class Merged:
+    """Tells what merging some rows changed in the index."""
+
     won: Indices  # The rows given that are now held.
     slots: Indices  # Where each of those is.
     vacated: Indices  # Slots whose earlier post is gone. One may hold a new post already.
 
 
 class PostIndex:
+    """Keeps the winning copy of every post in memory, each in a numbered slot."""
+
     def __init__(self) -> None:
         self.rows = np.zeros(0, ROW)  # By slot.
         self.account_slots = np.zeros(0, np.int32)  # By slot: the slot of the row's account.
@@ -41,6 +45,7 @@ class PostIndex:
         self._oldest = np.inf
 
     def merge(self, rows: np.ndarray) -> Merged:
+        """Take in rows, applying the rules for copies, deletes, closes and the account cap."""
         held = self.posts.find(rows["key"])
         held = distinct(held[held != ABSENT])
         before = self.rows.take(held)
@@ -75,7 +80,7 @@ class PostIndex:
         return slots, keys
 
     def current(self, rows: np.ndarray) -> tuple[Indices, Indices]:
-        """The positions and slots of those rows that are the very copy held."""
+        """Return the positions and slots of those rows that are the very copy held."""
         slots = self.posts.find(rows["key"])
         found = np.flatnonzero((slots != ABSENT) & (rows["kind"] != RowKind.STUB))
         held = self.rows.take(slots[found])
@@ -83,6 +88,7 @@ class PostIndex:
         return same, slots[same]
 
     def post_slots(self) -> Indices:
+        """Return the slots that hold posts, as against deletes, closes or nothing."""
         return np.flatnonzero(self.rows["kind"][: self.posts.size] == RowKind.POST)
 
     @property

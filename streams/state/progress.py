@@ -12,7 +12,7 @@ MAX_GAPS = 100
 
 
 class Progress(Struct):
-    """What a partition has been sent, each record once however often it was delivered."""
+    """Records what a partition has been sent, each record once however often it was delivered."""
 
     received: int = 0
     skipped: dict[str, int] = {}

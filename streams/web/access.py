@@ -19,10 +19,13 @@ _REMEDY = "`openssl rand -hex 16` makes one."
 
 @dataclass(frozen=True)
 class Access:
+    """Decides which requests may see the figures."""
+
     token: str = field(repr=False)  # Empty on loopback, unless one is set.
 
     @classmethod
     def for_host(cls, host: str) -> Self:
+        """Set up access for a server on this host, which needs a token unless it is loopback."""
         token = os.environ.get(_VARIABLE, "").strip()
         if not token and not _is_loopback(host):
             raise InputError(
@@ -33,7 +36,7 @@ class Access:
         return cls(token)
 
     def refuse_other_sites(self, request: web.Request) -> None:
-        """A page on another site must not read this one through its visitor's browser."""
+        """Stop a page on another site from reading this one through its visitor's browser."""
         # Such a site can point its own name at 127.0.0.1. It cannot do so and know the token.
         if not self.token and not _is_loopback(re.sub(r":\d+$", "", request.host).strip("[]")):
             raise web.HTTPForbidden(
@@ -47,6 +50,7 @@ class Access:
             )
 
     def admits(self, request: web.Request) -> bool:
+        """Tell whether a request has the token or its cookie, or needs neither."""
         scheme, _, offered = request.headers.get("Authorization", "").partition(" ")
         return (
             not self.token
@@ -55,9 +59,11 @@ class Access:
         )
 
     def is_token(self, offered: str) -> bool:
+        """Tell whether this is the token, in a time that gives nothing away."""
         return _same(offered.strip(), self.token)
 
     def remember(self, request: web.Request, response: web.StreamResponse) -> None:
+        """Set the cookie that keeps a browser signed in."""
         response.set_cookie(
             _COOKIE,
             self._cookie,

@@ -4,6 +4,8 @@ from prometheus_client import CollectorRegistry, Counter
 
 
 class Counters:
+    """Counts what this worker has done since it started, for Prometheus."""
+
     def __init__(self, registry: CollectorRegistry) -> None:
         def counter(name: str, meaning: str) -> Counter:
             return Counter(name, meaning, namespace="factionwatch", registry=registry)

@@ -23,6 +23,8 @@ from ..kafka.topics import Topics
 
 
 class Identity(Struct):
+    """Records the settings under which a campaign's posts were stored, which cannot change."""
+
     deployment: str  # Names the local state, so that another cluster's is never mistaken for it.
     key: str
     partitions: int
@@ -33,11 +35,12 @@ class Identity(Struct):
 
 
 def key_file() -> Path:
+    """Return where a pseudonym key that was made on a first run is kept."""
     return user_config_path("factionwatch") / "key"
 
 
 def pseudonym_key() -> str:
-    """FACTIONWATCH_KEY, or else a key made on the first run and kept with the user's settings."""
+    """Return FACTIONWATCH_KEY, or else the key in the user's settings, made on first use."""
     if key := os.environ.get("FACTIONWATCH_KEY", "").strip():
         return key
     path = key_file()
@@ -52,6 +55,7 @@ def pseudonym_key() -> str:
 
 
 def identity_of(campaign: Campaign, pseudonyms: Pseudonyms) -> Identity:
+    """Return the identity that a first worker with this campaign and key would record."""
     places = [(name, sorted(region.places)) for name, region in campaign.regions.items()]
     codes = [language_code(tag) for tag in campaign.languages]
     return Identity(

@@ -17,7 +17,10 @@ log = logging.getLogger(__name__)
 
 
 class Producer:
-    """A retry can store a record twice. Every reader of these topics allows for that."""
+    """Sends a worker's records, trying again until Kafka has each one.
+
+    A retry can store a record twice. Every reader of these topics allows for that.
+    """
 
     def __init__(self, cluster: Cluster, counters: Counters) -> None:
         self.client = AIOKafkaProducer(
@@ -29,7 +32,7 @@ class Producer:
         self._counters = counters
 
     async def send(self, topic: str, value: bytes | None, partition: int = 0, **more: Any) -> int:
-        """Return the record's offset."""
+        """Send a record, and return its offset once Kafka has stored it."""
         wait = 0.1
         while True:
             try:

@@ -32,11 +32,15 @@ _decode = msgspec.json.Decoder(Event).decode
 
 
 def key(id: str) -> int:
+    """Return the hash by which the database indexes an id."""
     return xxhash.xxh3_64_intdigest(id.encode()) >> 1
 
 
 class Originals:
-    """The caller owns the database and its transactions."""
+    """Remembers posts in SQLite, to complete the events that only name one.
+
+    The caller owns the database and its transactions.
+    """
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self.repeats = 0  # Reposts given out again because their original was edited.
@@ -69,9 +73,11 @@ class Originals:
         return [_completed(_decode(pair[2]), *pair[3:]) for pair in latest.values()]
 
     def forget(self, keys: Iterable[int]) -> None:
+        """Drop the posts whose ids have these keys."""
         self._database.executemany("DELETE FROM originals WHERE key = ?", [[key] for key in keys])
 
     def expire(self, waiting_before: float, before: float) -> None:
+        """Drop what was seen before `before`, and events still waiting from `waiting_before`."""
         run = self._database.execute
         run("DELETE FROM originals WHERE seen < ?", [before])
         run(
@@ -80,6 +86,7 @@ class Originals:
         )
 
     def waiting(self) -> Iterable[Event]:
+        """Yield the events whose post has not come."""
         rows = self._database.execute("SELECT event FROM bare WHERE version = ?", [_WAITING])
         return (_decode(event) for (event,) in rows)
 

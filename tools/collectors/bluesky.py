@@ -16,6 +16,8 @@ HOLE_SECONDS = 60  # The network is never quiet for this long, so the server has
 
 
 class _Frame(Struct):
+    """Holds the fields of a frame, of either version, that tell the stream's position."""
+
     time_us: int | None = None
     payload: "_Frame | None" = None
     seq: int | None = None
@@ -28,6 +30,8 @@ _decode_frame = msgspec.json.Decoder(_Frame).decode
 
 
 class Bluesky(Source):
+    """Reads posts, reposts and account events from Jetstream, and resumes from its cursor."""
+
     name = "Bluesky"
     has_bare_reposts = True
     idle_seconds = 30
@@ -43,6 +47,7 @@ class Bluesky(Source):
         self._outdated = False
 
     async def frames(self, session: aiohttp.ClientSession) -> AsyncGenerator[bytes]:
+        """Open one connection at the current position, and yield its frames."""
         by_sequence = self._v2 and self.position.host == self._host and not self._by_time
         try:
             socket = await session.ws_connect(
@@ -68,6 +73,7 @@ class Bluesky(Source):
             raise RetryError(f"the server reported {reason[:50]}")
 
     def read(self, frames: list[bytes], now: float) -> Heard:
+        """Decode frames, adding a gap if the server resumed later than was asked."""
         items = self._decoder.decode(frames)
         if self._resuming and (first := self._first_position(frames)):
             last, resumed = self.position.time, first.time or 0

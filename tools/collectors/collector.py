@@ -30,6 +30,8 @@ _NETWORK_FAULTS = (aiohttp.ClientError, HttpProcessingError, OSError)
 
 
 class Collector:
+    """Forwards a live source's relevant events to a sink, through an outbox on disk."""
+
     def __init__(
         self,
         source: Source,
@@ -49,7 +51,7 @@ class Collector:
         source.resume(self._outbox.acknowledged(), self._outbox.written())
 
     async def run(self, stop: asyncio.Event) -> None:
-        """Return when told to stop, after one last try to deliver."""
+        """Collect until `stop` is set, and then try once more to deliver what is waiting."""
         ended = asyncio.Event()
         delivering = asyncio.create_task(self._deliver(ended))
         others = [asyncio.create_task(work) for work in (self._listen(), self._tick(), stop.wait())]

@@ -15,16 +15,21 @@ TOKEN_VARIABLE = "FACTIONWATCH_MASTODON_TOKEN"
 
 
 class _Consent(Struct):
+    """Holds an account's choices about being indexed."""
+
     indexable: bool | None = None
     noindex: bool | None = None
 
 
 class _Status(Struct):
+    """Holds the fields of a status that decide whether it may be collected."""
+
     id: str | int
     account: _Consent
     visibility: str = "public"
 
     def may_be_collected(self) -> bool:
+        """Tell whether the status is public and its author allows indexing."""
         account = self.account
         return (
             self.visibility == "public" and account.indexable is not False and not account.noindex
@@ -35,6 +40,8 @@ _decode_status = msgspec.json.Decoder(_Status).decode
 
 
 class Mastodon(TokenSource):
+    """Reads the public posts of accounts that allow indexing, with their edits and deletes."""
+
     name = "Mastodon"
     idle_seconds = 45  # Three heartbeats.
 
@@ -45,6 +52,7 @@ class Mastodon(TokenSource):
         self._last_status = self._last_alarm = 0.0
 
     async def frames(self, session: aiohttp.ClientSession) -> AsyncGenerator[bytes]:
+        """Open one connection to the public timeline, and yield its lines."""
         url = (await self._streaming_host(session)) / "api/v1/streaming/public"
         async with session.get(url, headers=self._authorization(url)) as response:
             await self._check(response)
@@ -52,6 +60,7 @@ class Mastodon(TokenSource):
                 yield line
 
     def read(self, frames: list[bytes], now: float) -> Heard:
+        """Decode lines, adding a gap after a break or a long silence."""
         if self._reconnected:
             self._event, self._last_status, self._last_alarm = b"", now, now
         heard = Heard(self._gaps(now))

@@ -21,7 +21,10 @@ CREATE TABLE IF NOT EXISTS gone (name INTEGER PRIMARY KEY, until REAL);
 
 
 class Memory:
-    """The caller commits, together with the events that `select` returned."""
+    """Chooses the events to forward, by the campaign and by what was forwarded before.
+
+    The caller commits, together with the events that `select` returned.
+    """
 
     def __init__(
         self, database: sqlite3.Connection, relevant: Callable[[Event], bool], keep_text: bool
@@ -54,6 +57,7 @@ class Memory:
         return chosen
 
     def expire(self, now: float, days: float) -> None:
+        """Drop what has been remembered for as long as it is of use."""
         self._originals.expire(now - OUT_OF_ORDER_SECONDS, now - min(TEXT_SECONDS, days * 86400))
         self._run("DELETE FROM gone WHERE until < ?", [now])
         self._run("DELETE FROM forwarded WHERE seen < ?", [now - days * 86400])

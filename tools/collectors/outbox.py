@@ -23,7 +23,7 @@ _DELIVERY_BYTES = 4 * 2**20
 
 
 def open_state(path: Path) -> sqlite3.Connection:
-    """The file holds posts' text, so it is private. One collector at a time may use it."""
+    """Open a collector's state for it alone. The file holds posts' text, so it is private."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.touch(mode=0o600)
     database = sqlite3.connect(path, timeout=1)
@@ -39,14 +39,17 @@ def open_state(path: Path) -> sqlite3.Connection:
 
 
 class Outbox:
+    """Keeps events on disk from when they are read until the sink has them."""
+
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
 
     def acknowledged(self) -> Position | None:
+        """Return the position after the last event that the sink has."""
         return self._position("SELECT position FROM acknowledged")
 
     def written(self) -> Position | None:
-        """The position after the last event that waits here."""
+        """Return the position after the last event that waits here."""
         return self._position("SELECT position FROM outbox ORDER BY number DESC LIMIT 1")
 
     def _position(self, query: str) -> Position | None:
@@ -55,13 +58,16 @@ class Outbox:
         return None if position.time is None else position
 
     def add(self, lines: list[bytes], position: Position) -> None:
-        """Commits the open transaction, so that what is remembered as forwarded is never lost."""
+        """Queue encoded events, with the source's position after them.
+
+        This commits the open transaction, so that what is remembered as forwarded is never lost.
+        """
         row = b"\n".join(lines), msgspec.json.encode(position)
         self._database.execute("INSERT INTO outbox VALUES (NULL, ?, ?)", row)
         self._database.commit()
 
     def oldest(self) -> tuple[int, list[bytes]]:
-        """Some lines to deliver, and the number to acknowledge them by, which is 0 for none."""
+        """Return some lines to deliver, and the number to acknowledge them by, or 0 for none."""
         last, size, lines = 0, 0, []
         for last, joined in self._database.execute("SELECT number, lines FROM outbox"):  # noqa: B007
             lines += joined.split(b"\n") if joined else []
@@ -70,6 +76,7 @@ class Outbox:
         return last, lines
 
     def acknowledge(self, number: int) -> None:
+        """Drop the events up to this number, which the sink now has."""
         run = self._database.execute
         run("REPLACE INTO acknowledged SELECT 1, position FROM outbox WHERE number = ?", [number])
         run("DELETE FROM outbox WHERE number <= ?", [number])

@@ -9,6 +9,8 @@ from ...streams.ingest.events import Event
 
 
 class Relevance:
+    """Tells whether a post has one of the campaign's words, or is by or reposts its accounts."""
+
     def __init__(self, campaign: Campaign) -> None:
         context = {token for word in campaign.keywords if (token := keyword_token(word))}
         self.tokens = named_tokens(campaign) | context

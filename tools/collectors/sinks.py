@@ -13,11 +13,14 @@ PATIENCE_SECONDS = 6  # Short, since the outbox keeps the events and a stop must
 
 
 class TopicSink:
+    """Delivers events to the campaign's topic, and connects afresh after a failure."""
+
     def __init__(self, cluster: Cluster, campaign: Campaign) -> None:
         self._connect = lambda: EventProducer(cluster, campaign, PATIENCE_SECONDS)
         self._producer: EventProducer | None = self._connect()
 
     def deliver(self, lines: list[bytes]) -> None:
+        """Send encoded events, and return once Kafka has them."""
         try:
             self._producer = self._producer or self._connect()
             self._producer.send_lines(lines)
@@ -27,6 +30,7 @@ class TopicSink:
             raise
 
     def close(self) -> None:
+        """Disconnect from Kafka."""
         if self._producer:
             self._producer.close()
         self._producer = None
@@ -44,11 +48,13 @@ class FileSink:
                 self._file.write(b"\n")
 
     def deliver(self, lines: list[bytes]) -> None:
+        """Write encoded events, and return once the disk has them."""
         self._file.write(b"\n".join([*lines, b""]))
         self._file.flush()
         if self._to_disk:
             os.fsync(self._file.fileno())
 
     def close(self) -> None:
+        """Close the file, unless it is a pipe or stdout."""
         if self._to_disk:
             self._file.close()

@@ -22,7 +22,7 @@ LONGEST_WAIT = 3600  # Seconds, whatever a server asks.
 
 
 class Position(Struct, frozen=True):
-    """How far a source has been read."""
+    """Records how far a source has been read."""
 
     time: float | None = None
     sequence: int | None = None
@@ -31,12 +31,14 @@ class Position(Struct, frozen=True):
 
 @dataclass
 class Heard:
+    """Holds what some frames of a source decoded to."""
+
     items: list[Event | Skip]
     aliases: dict[str, str] = field(default_factory=dict)  # The name that a post's delete will use.
 
 
 class RetryError(Exception):
-    """The connection failed in a way that may pass."""
+    """Says that the connection failed in a way that may pass."""
 
     def __init__(self, cause: str, wait: float = 0) -> None:
         super().__init__(cause)
@@ -44,6 +46,8 @@ class RetryError(Exception):
 
 
 class Source:
+    """Connects to one platform's live stream, and decodes what it sends."""
+
     name: str
     url: URL
     has_bare_reposts = False
@@ -55,15 +59,19 @@ class Source:
         self._decoder = Decoder(Options())
 
     def resume(self, acknowledged: Position | None, written: Position | None) -> None:
+        """Choose where to go on from, given the positions that an earlier run saved."""
         self.position = acknowledged or written or Position()
 
     def proxy(self) -> str | None:
-        """aiohttp's own use of the environment would also send passwords from .netrc."""
+        """Return the proxy that the environment names for this source, if any.
+
+        aiohttp's own use of the environment would also send passwords from .netrc.
+        """
         direct = self.url.scheme != "https" or proxy_bypass(self.url.host or "")
         return None if direct else getproxies().get("https")
 
     def frames(self, session: aiohttp.ClientSession) -> AsyncGenerator[bytes]:
-        """One connection, from `position`. An empty frame says only that it is alive."""
+        """Open a connection at `position`, and yield its frames. An empty one is a sign of life."""
         raise NotImplementedError
 
     def read(self, frames: list[bytes], now: float) -> Heard:
@@ -72,7 +80,7 @@ class Source:
 
 
 class TokenSource(Source):
-    """A stream of lines that needs a token and has no cursor: every break in it is a gap."""
+    """Reads a stream of lines that needs a token. It has no cursor, so every break is a gap."""
 
     def __init__(self, url: str, variable: str) -> None:
         super().__init__()
@@ -87,6 +95,7 @@ class TokenSource(Source):
         self._authorization(self.url)
 
     def resume(self, acknowledged: Position | None, written: Position | None) -> None:
+        """Go on from the last event that was read, which is where the gap begins."""
         self.position = written or acknowledged or Position()  # Where the gap begins.
 
     def _authorization(self, url: URL) -> dict[str, str]:
@@ -121,7 +130,7 @@ class TokenSource(Source):
 
 
 def web_address(text: str, scheme: str) -> URL:
-    """WebSocket schemes become HTTP's, which aiohttp takes for both."""
+    """Parse a server's address. WebSocket schemes become HTTP's, which aiohttp takes for both."""
     schemes = {"wss": "https", "ws": "http", "https": "https", "http": "http"}
     try:
         url = URL(text if "://" in text else f"{scheme}://{text}")
@@ -135,7 +144,7 @@ def web_address(text: str, scheme: str) -> URL:
 def failure(
     name: str, status: int, headers: Mapping[str, str], said: str = "", wait: float = 0
 ) -> Exception:
-    """`wait` applies if the server names no time."""
+    """Turn an HTTP status into a refusal or a retry. `wait` applies if the server names no time."""
     cause = f"HTTP {status}{f': {said}' if said else ''}"
     if status < 500 and status not in (408, 409, 420, 425, 429):
         return InputError(f"{name} refused the request ({cause}). Check --url and the account.")

@@ -22,6 +22,7 @@ _FIELDS = {
 
 
 def rules(campaign: Campaign) -> list[str]:
+    """Write the filtered stream's rules that match a campaign's words and accounts."""
     factions = campaign.factions.values()
     seeds = [seed for faction in factions for seed in faction.seeds]
     others = [word for faction in factions for word in (*faction.against, *faction.mentions)]
@@ -45,6 +46,8 @@ def rules(campaign: Campaign) -> list[str]:
 
 
 class X(TokenSource):
+    """Reads X's filtered stream, after setting the campaign's rules on it."""
+
     name = "X"
     idle_seconds = 30  # Heartbeats are 20 s apart.
 
@@ -59,6 +62,7 @@ class X(TokenSource):
             raise InputError("The campaign names nothing that X can match. Add some keywords.")
 
     async def frames(self, session: aiohttp.ClientSession) -> AsyncGenerator[bytes]:
+        """Open one connection to the stream, and yield its lines."""
         if not self._rules_are_set:
             await self._set_rules(session)
         headers = self._authorization(self.url)
@@ -68,6 +72,7 @@ class X(TokenSource):
                 yield line
 
     def read(self, frames: list[bytes], now: float) -> Heard:
+        """Decode lines, adding a gap after a break."""
         return Heard(self._gaps(now) + self._decoder.decode(frames))
 
     async def _check_as_x_asks(self, response: aiohttp.ClientResponse) -> None:

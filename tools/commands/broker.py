@@ -1,3 +1,5 @@
+"""The `broker` command."""
+
 import signal
 from contextlib import suppress
 from pathlib import Path

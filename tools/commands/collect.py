@@ -1,3 +1,5 @@
+"""The `collect` command."""
+
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any

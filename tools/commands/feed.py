@@ -1,3 +1,5 @@
+"""The `feed` command."""
+
 from itertools import chain
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""The `forget` command."""
+
 import click
 
 from ...models.campaign.schema import Campaign

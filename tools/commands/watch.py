@@ -1,3 +1,5 @@
+"""The `watch` command."""
+
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice

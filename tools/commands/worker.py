@@ -1,3 +1,5 @@
+"""The `worker` command."""
+
 from pathlib import Path
 
 import click

@@ -22,12 +22,15 @@ _MOST_IN_FLIGHT = 64
 
 
 def wire_lines(events: Iterable[Event]) -> list[bytes]:
-    """A label is the truth about a person, and workers have no use for it."""
+    """Encode events for the topic, without labels, which are the truth about a person."""
     return [encode_event(replace(event, label="") if event.label else event) for event in events]
 
 
 class EventProducer:
-    """Creates the topic if it is missing. Leaving a `with` block waits for Kafka's answer."""
+    """Sends events to a campaign's topic.
+
+    Creates the topic if it is missing. Leaving a `with` block waits for Kafka's answer.
+    """
 
     def __init__(self, cluster: Cluster, campaign: Campaign, patience_seconds: int = 120) -> None:
         topics = Topics(campaign)
@@ -45,9 +48,11 @@ class EventProducer:
         )
 
     def send(self, events: Iterable[Event]) -> None:
+        """Send events, without waiting for Kafka's answer."""
         self.send_lines(wire_lines(events))
 
     def send_lines(self, lines: Iterable[bytes]) -> None:
+        """Send events that are already encoded, without waiting for Kafka's answer."""
         with self._cluster.explained():
             for record in _records(lines):
                 self._in_flight.append(self._producer.send(self.topic, record))
@@ -59,6 +64,7 @@ class EventProducer:
             self._wait(0)
 
     def close(self) -> None:
+        """Disconnect, giving up on whatever Kafka has not acknowledged."""
         with suppress(KafkaError):
             self._producer.close(timeout=1)
 

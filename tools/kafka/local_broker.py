@@ -25,10 +25,12 @@ START_SECONDS = 120
 
 
 class BrokerUnavailableError(FactionwatchError):
-    """Java or Kafka's artifacts cannot be had."""
+    """Says that Java or Kafka's artifacts cannot be had."""
 
 
 class LocalBroker:
+    """Runs Kafka as a child process, with its data in one folder."""
+
     def __init__(self, port: int, folder: Path, settings: dict[str, object] | None = None) -> None:
         self.address = f"127.0.0.1:{port}"
         self._port = port
@@ -37,7 +39,7 @@ class LocalBroker:
         self._process: subprocess.Popen[Any] | None = None
 
     def start(self) -> None:
-        """Return once it answers. What an earlier broker stored in the folder is kept."""
+        """Start Kafka and return once it answers. What the folder already holds is kept."""
         java = java_command()
         free_port(self._port)
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -60,9 +62,11 @@ class LocalBroker:
             time.sleep(0.2)
 
     def wait(self) -> int:
+        """Wait until Kafka ends, and return its exit status."""
         return self._process.wait() if self._process else 0
 
     def stop(self) -> None:
+        """Shut Kafka down, and kill it if that takes too long."""
         if self._process:
             self._process.terminate()
             with suppress(subprocess.TimeoutExpired):
@@ -70,6 +74,7 @@ class LocalBroker:
         self.kill()
 
     def kill(self) -> None:
+        """End Kafka at once, as a crash would."""
         if self._process:
             self._process.kill()
             self._process.wait()
@@ -114,6 +119,7 @@ def free_port(port: int = 0) -> int:
 
 @cache
 def java_command() -> list[str]:
+    """Return the command that runs a class of Kafka's, downloading Kafka if need be."""
     java = shutil.which("java") or shutil.which("java", path=f"{os.environ.get('JAVA_HOME')}/bin")
     if not java:
         raise BrokerUnavailableError(
