@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 
 from factionwatch.streams.kafka.topics import MAX_MESSAGE_BYTES
-from factionwatch.streams.worker.intake import SESSION_SECONDS
+from factionwatch.streams.worker.agents import SESSION_SECONDS
 from factionwatch.tools.kafka.local_broker import LocalBroker, free_port
 from support import eventually
 from support.stories import Trickle, assert_settles_on, brindle, replayed, story

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...models.campaign.schema import Campaign
 from ...models.methods.base import Model
@@ -25,12 +26,16 @@ RATE_SECONDS = 5
 
 @dataclass(frozen=True)
 class LoadedModel:
+    """Pairs a model version with the model built from it."""
+
     version: ModelVersion
     model: Model
 
 
 @dataclass(frozen=True)
 class Trends:
+    """Turns one whole set of the partitions' aggregates into figures, each when first asked for."""
+
     campaign: Campaign
     model: Model
     request: AggregatesRequest | None
@@ -38,22 +43,28 @@ class Trends:
 
     @cached_property
     def series(self) -> Series:
+        """The shares at every point in time."""
         return series_of(self.campaign, self.model, self.parts)
 
     @cached_property
     def last(self) -> Series:
+        """The shares at the last point alone, which cost far less than the series."""
         return series_of(self.campaign, self.model, self.parts, only_last=True)
 
     @cached_property
     def regions(self) -> dict[str, Group]:
+        """The shares in each region."""
         return regions_of(self.campaign, self.model, self.parts)
 
     @cached_property
     def moves(self) -> list[Move]:
+        """How the shares have changed since the window before."""
         return moves_of(self.campaign, self.model, self.parts)
 
 
 class ClusterView:
+    """Holds the latest that this worker has heard of every partition, worker and model."""
+
     def __init__(self, campaign: Campaign) -> None:
         self.campaign = campaign
         self.newest = self._first = LoadedModel(start := untrained(campaign), start.model(campaign))
@@ -67,28 +78,35 @@ class ClusterView:
         self._received: deque[tuple[float, int]] = deque()
 
     def add_version(self, version: ModelVersion) -> None:
+        """Take a model version as the newest, unless it is of another campaign file."""
         if version.fingerprint == self.newest.version.fingerprint:
             shown = self.shown()
             self.newest = LoadedModel(version, version.model(self.campaign))
             self.loaded_models = {e.version.id: e for e in (self._first, shown, self.newest)}
 
     def add_heartbeat(self, heartbeat: Heartbeat, now: float) -> None:
+        """Take in a worker's reports, unless it has another campaign file."""
         if heartbeat.fingerprint != self.newest.version.fingerprint:
             return
         heartbeat.time = now  # Workers' clocks need not agree.
-        self._heartbeats = {p.worker: p for p in (*self.heartbeats(now), heartbeat)}
+        self._heartbeats = {beat.worker: beat for beat in (*self.heartbeats(now), heartbeat)}
         for report in heartbeat.reports:
             self._first_heard = self._first_heard or now
             if before := self.reports.get(report.partition):
                 fresh = self._heard[report.partition] >= now - STALE_SECONDS
-                if fresh and report.packs < before.packs:
+                if report.restoring and report.packs < before.packs:
+                    report = replace(before, restoring=True)  # The last owner's are newer.
+                elif fresh and report.packs < before.packs:
                     continue  # From a worker that has yet to learn that the partition has moved.
-                self._received.append((now, report.progress.received - before.progress.received))
+                if not (report.restoring or before.restoring):
+                    added = report.progress.received - before.progress.received
+                    self._received.append((now, added))
             self.reports[report.partition], self._heard[report.partition] = report, now
         while self._received and self._received[0][0] < now - RATE_SECONDS:
             self._received.popleft()
 
     def add_aggregates(self, aggregate: Aggregates) -> None:
+        """Take in one partition's aggregates. The trends change once all have answered."""
         self._answers[aggregate.partition] = aggregate
         parts = [part for part in self._answers.values() if part.request == aggregate.request]
         loaded = self.loaded_models.get(aggregate.request.version_id)
@@ -96,22 +114,27 @@ class ClusterView:
             self.trends = Trends(self.campaign, loaded.model, aggregate.request, parts)
 
     def shown(self) -> LoadedModel:
-        """The newest model that the most partitions have applied. Shares never mix two."""
+        """Return the newest model that the most partitions have applied. Shares never mix two."""
         return max(reversed(self.loaded_models.values()), key=lambda e: len(self.totals(e)))
 
     def totals(self, loaded: LoadedModel) -> dict[int, Floats]:
+        """Return the totals under a model, for each partition that has applied it."""
         version = loaded.version.id
         return {n: r.totals[version] for n, r in self.reports.items() if version in r.totals}
 
     def missing(self, now: float) -> list[int]:
+        """List the partitions whose figures are absent or out of date."""
         scored = self.totals(self.shown())
         return [
             number
             for number in range(self.campaign.partitions)
-            if number not in scored or self._heard[number] < now - STALE_SECONDS
+            if number not in scored
+            or self.reports[number].restoring
+            or self._heard[number] < now - STALE_SECONDS
         ]
 
     def heartbeats(self, now: float) -> list[Heartbeat]:
+        """Return the latest heartbeat of each worker that is still heard from."""
         return [
             heartbeat
             for heartbeat in self._heartbeats.values()
@@ -119,39 +142,50 @@ class ClusterView:
         ]
 
     def lag(self, now: float) -> int:
+        """Return how many records the workers have yet to read."""
         return sum(heartbeat.lag for heartbeat in self.heartbeats(now))
 
     def age(self, now: float) -> float:
-        """How long reports have been coming in."""
+        """Return how long reports have been coming in."""
         return now - self._first_heard if self._first_heard else 0
 
     def gathered(self, now: float) -> bool:
-        """Whether every partition has reported, or has had long enough to."""
+        """Tell whether every partition has reported, or has had long enough to."""
         return len(self.reports) == self.campaign.partitions or self.age(now) >= STALE_SECONDS
 
     def rate(self, now: float) -> float:
+        """Return the posts received a second, over the last few seconds."""
         recent = sum(count for time, count in self._received if time >= now - RATE_SECONDS)
         return max(recent, 0) / RATE_SECONDS
 
     @property
     def digest(self) -> int:
+        """A hash of all the posts held, which changes when any of them does."""
         return sum(report.digest for report in self.reports.values()) % 2**64
 
     @property
     def census(self) -> Census:
+        """How many accounts and posts each stratum of the sample has."""
         nobody = np.zeros(2 * (len(self.campaign.factions) + 1))
         return Census.split(sum((report.census for report in self.reports.values()), nobody))
 
     @property
     def last_arrival(self) -> float:
+        """When the newest post arrived, or 0 if none has."""
         return max((report.progress.last_arrival for report in self.reports.values()), default=0)
 
     def sample_request(self) -> SampleRequest:
-        campaign = self.newest.version.fingerprint
-        return SampleRequest(secrets.randbits(63), campaign, self.digest, self.census.thresholds())
+        """Make a new request for a training sample of the posts now held."""
+        fingerprint = self.newest.version.fingerprint
+        return SampleRequest(
+            secrets.randbits(63), fingerprint, self.digest, self.census.thresholds()
+        )
 
     def aggregates_request(self) -> AggregatesRequest:
-        """The series ends at the newest post. A few misdated ones do not move that clock."""
+        """Make the request whose answers would bring the trends up to date.
+
+        The series ends at the newest post. A few misdated ones do not move that clock.
+        """
         reports, step = self.reports.values(), grid_step(self.campaign)
         mostly_dated = 2 * sum(r.dated for r in reports) > sum(r.counted for r in reports)
         clock = max(report.latest for report in reports) if mostly_dated else self.last_arrival
@@ -165,6 +199,7 @@ class ClusterView:
         return self.newest.version.digest == self.digest
 
     def settled(self, now: float) -> bool:
+        """Tell whether the figures are final: they will not change until another post arrives."""
         return (
             self.shown() is self.newest
             and self.trained

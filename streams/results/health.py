@@ -7,24 +7,31 @@ from .times import iso_time
 
 
 class Gap(Struct):
+    """Names a period from which posts are missing, and the reason."""
+
     start: str
     end: str
     reason: str
 
 
 class Source(Struct):
+    """Tells whether posts are reaching the topic, and where some are known to be missing."""
+
     last_post: str | None  # When the newest post reached the topic.
     silent: bool
     gaps: list[Gap]
 
 
 class Stream(Struct):
+    """Tells how far the workers have got with the posts that reached the topic."""
+
     partitions: int
     missing: list[int]  # Partitions whose figures are absent or out of date.
     lag: int  # Records not yet read.
     posts_per_second: float
     expire_days: float | None  # None in a replay, which expires nothing.
     expired: int
+    restoring: list[int] = []  # Those of `missing` that show saved figures while they load.
 
 
 def source_of(view: ClusterView, now: float, live: bool) -> Source:
@@ -47,6 +54,7 @@ def stream_of(view: ClusterView, now: float, live: bool) -> Stream:
         posts_per_second=view.rate(now),
         expire_days=view.campaign.expire_days if live else None,
         expired=sum(report.expired for report in view.reports.values()),
+        restoring=sorted(number for number, report in view.reports.items() if report.restoring),
     )
 
 
@@ -57,6 +65,11 @@ def health_notes(source: Source, stream: Stream) -> list[str]:
         notes.append(
             f"Incomplete: no current figures from {len(stream.missing)} of "
             f"{stream.partitions} partitions."
+        )
+    if stream.restoring:
+        notes.append(
+            f"Restoring: {len(stream.restoring)} partition(s) show figures from before a restart, "
+            "until their posts are loaded."
         )
     if source.silent:
         notes.append(f"The source is silent: no post has arrived since {source.last_post}.")

@@ -7,6 +7,8 @@ from .progress import Progress
 
 
 class PartitionReport(Struct):
+    """Carries one partition's counts and totals to every worker's cluster view."""
+
     partition: int
     packs: int  # How many it has merged.
     progress: Progress
@@ -18,3 +20,4 @@ class PartitionReport(Struct):
     latest: float
     census: np.ndarray  # See `sampling.Census`.
     totals: dict[int, np.ndarray]  # By model version id. See `scoring.Totals`.
+    restoring: bool = False  # The figures are saved ones, as the ledger is still being indexed.

@@ -10,7 +10,7 @@ from aiohttp.http import HttpProcessingError
 from prometheus_client import CollectorRegistry
 
 from ...models.primitives.errors import FactionwatchError
-from ..results.monitor import Monitor
+from ..results.monitor import Monitor, Probes
 from .access import Access
 from .routes import application
 
@@ -19,14 +19,18 @@ __all__ = ["serve"]
 
 @asynccontextmanager
 async def serve(
-    monitor: Monitor, host: str, port: int, registry: CollectorRegistry
+    monitor: Monitor,
+    host: str,
+    port: int,
+    registry: CollectorRegistry,
+    probes: Probes | None = None,
 ) -> AsyncIterator[str]:
     """Serve until the block ends, and give the dashboard's address. Port 0 takes any free one."""
     access = Access.for_host(host)
     # aiohttp logs a traceback for each malformed request, such as https:// typed for http://.
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
     runner = web.AppRunner(
-        application(monitor, registry, access), access_log=None, shutdown_timeout=1
+        application(monitor, registry, access, probes), access_log=None, shutdown_timeout=1
     )
     await runner.setup()
     try:

@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import logging
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 import msgspec
@@ -18,9 +19,13 @@ _SERIES_CPU_SHARE = 0.01  # A long trend is sent less often, so that it does not
 
 
 class Push:
-    """A text frame is the summary, or `null` until ready. A binary frame is the gzipped series."""
+    """Sends the figures to open dashboards over WebSockets.
 
-    def __init__(self, monitor: Monitor) -> None:
+    A text frame is the summary, or `null` until ready. A binary frame is the gzipped series.
+    """
+
+    def __init__(self, monitor: Monitor, has_figures: Callable[[], bool]) -> None:
+        self._has_figures = has_figures
         self._monitor = monitor
         self._pages: dict[web.WebSocketResponse, asyncio.Event] = {}
         self._ticker: asyncio.Task[None] | None = None
@@ -30,6 +35,7 @@ class Push:
         self._series_due = 0.0
 
     async def connect(self, request: web.Request) -> web.WebSocketResponse:
+        """Serve one page's socket until the page goes."""
         # The socket's own compression would run once for each page.
         page = web.WebSocketResponse(heartbeat=30, compress=False, max_msg_size=1024, timeout=1)
         await page.prepare(request)
@@ -39,12 +45,12 @@ class Push:
         else:
             self._series_due = 0.0
             self._ticker = asyncio.create_task(self._tick())
-        producer = asyncio.create_task(self._send(page, news))
+        sending = asyncio.create_task(self._send(page, news))
         try:
             async for _ in page:
                 pass  # Pages send nothing, but reading is what notices that one has gone.
         finally:
-            producer.cancel()
+            sending.cancel()
             del self._pages[page]
             if self._ticker and not self._pages:
                 self._ticker.cancel()
@@ -52,6 +58,7 @@ class Push:
         return page
 
     async def close(self, app: web.Application) -> None:
+        """Close every socket, as the server shuts down."""
         await asyncio.gather(
             *(page.close(code=WSCloseCode.GOING_AWAY, drain=False) for page in self._pages)
         )
@@ -69,7 +76,7 @@ class Push:
             await asyncio.sleep(SUMMARY_SECONDS)
 
     def _refresh(self) -> None:
-        if not self._monitor.ready:
+        if not self._has_figures():
             self._summary_frame = b"null"
             return
         self._summary_frame = msgspec.json.encode(self._monitor.summary())

@@ -1,5 +1,6 @@
 """What each path answers."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -9,7 +10,7 @@ from prometheus_client import CollectorRegistry
 from prometheus_client.exposition import choose_encoder
 
 from ...models.primitives.errors import FactionwatchError
-from ..results.monitor import Monitor
+from ..results.monitor import Monitor, Probes
 from ..results.series_csv import series_csv
 from .access import Access
 from .push import Push
@@ -28,11 +29,20 @@ _HEADERS = {
 
 
 class Question(msgspec.Struct):
+    """Holds the text that a request asks to have classified."""
+
     text: str
 
 
-def application(monitor: Monitor, registry: CollectorRegistry, access: Access) -> web.Application:
-    routes, push = _Routes(monitor, registry, access), Push(monitor)
+def application(
+    monitor: Monitor, registry: CollectorRegistry, access: Access, probes: Probes | None = None
+) -> web.Application:
+    """Build the web application that serves a monitor's figures."""
+
+    def has_figures() -> bool:
+        return probes.has_figures if probes else monitor.ready
+
+    routes, push = _Routes(monitor, registry, access, has_figures), Push(monitor, has_figures)
     app = web.Application(middlewares=[routes.guard], client_max_size=64 * 1024)
     app.add_routes(
         [
@@ -55,13 +65,23 @@ def application(monitor: Monitor, registry: CollectorRegistry, access: Access) -
 
 
 class _Routes:
-    def __init__(self, monitor: Monitor, registry: CollectorRegistry, access: Access) -> None:
+    """Answers each path."""
+
+    def __init__(
+        self,
+        monitor: Monitor,
+        registry: CollectorRegistry,
+        access: Access,
+        has_figures: Callable[[], bool],
+    ) -> None:
+        self._has_figures = has_figures
         self._monitor = monitor
         self._registry = registry
         self._access = access
 
     @web.middleware
     async def guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        """Turn away the requests that access does not allow. The probes are open to all."""
         if request.path in _PROBES:
             return await handler(request)
         self._access.refuse_other_sites(request)
@@ -75,11 +95,13 @@ class _Routes:
         return await handler(request)
 
     async def page(self, request: web.Request) -> web.Response:
+        """Serve the dashboard, or the sign-in form."""
         if self._access.admits(request):
             return _html("index.html")
         return _html("sign-in.html", status=401)
 
     async def sign_in(self, request: web.Request) -> web.Response:
+        """Check the form's token, and send the browser back to the page."""
         offered = (await request.post()).get("token")
         accepted = isinstance(offered, str) and self._access.is_token(offered)
         # Relative, so that a proxy may put the dashboard under a path.
@@ -90,13 +112,16 @@ class _Routes:
         return response
 
     async def summary(self, request: web.Request) -> web.Response:
-        return _json(self._ready_monitor().summary())
+        """Serve the summary as JSON."""
+        return _json(self._figures().summary())
 
     async def series(self, request: web.Request) -> web.Response:
-        return _json(self._ready_monitor().series())
+        """Serve the shares over time as JSON."""
+        return _json(self._figures().series())
 
     async def spreadsheet(self, request: web.Request) -> web.Response:
-        monitor = self._ready_monitor()
+        """Serve the shares over time as a CSV file."""
+        monitor = self._figures()
         text = series_csv(monitor.series(), list(monitor.summary().factions))
         return web.Response(
             # Excel reads a file as UTF-8 only after a byte order mark.
@@ -107,6 +132,7 @@ class _Routes:
         )
 
     async def classify(self, request: web.Request) -> web.Response:
+        """Answer with one text's faction, and the reasons."""
         try:
             question = msgspec.json.decode(await request.read(), type=Question)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
@@ -114,28 +140,34 @@ class _Routes:
                 text=f'Send JSON such as {{"text": "go #voteoak"}}: {error}.'
             ) from None
         try:
-            return _json(self._ready_monitor().classify(question.text))
+            return _json(self._figures().classify(question.text))
         except FactionwatchError as error:
             raise web.HTTPBadRequest(text=str(error)) from None
 
     async def metrics(self, request: web.Request) -> web.Response:
+        """Serve the metrics to Prometheus."""
         encode, content_type = choose_encoder(request.headers.get("Accept", ""))
         return web.Response(body=encode(self._registry), headers={"Content-Type": content_type})
 
     async def health(self, request: web.Request) -> web.Response:
+        """Answer the liveness probe."""
         return web.Response(text="ok\n")
 
     async def readiness(self, request: web.Request) -> web.Response:
-        self._ready_monitor()
+        """Answer the readiness probe."""
+        if not self._monitor.ready:
+            raise _not_ready()
         return web.Response(text="ready\n")
 
-    def _ready_monitor(self) -> Monitor:
-        if not self._monitor.ready:
-            raise web.HTTPServiceUnavailable(
-                text="Not ready: still starting, or recovering its state.\n",
-                headers={"Retry-After": "2"},
-            )
+    def _figures(self) -> Monitor:
+        if not self._has_figures():
+            raise _not_ready()
         return self._monitor
+
+
+def _not_ready() -> web.HTTPException:
+    text = "Not ready: still starting, or recovering its state.\n"
+    return web.HTTPServiceUnavailable(text=text, headers={"Retry-After": "2"})
 
 
 def _json(value: msgspec.Struct) -> web.Response:

@@ -3,22 +3,69 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import faust
 from faust.auth import SASLCredentials, SSLCredentials
-from faust.types import Message
 
 from ..kafka.cluster import Cluster
 from ..kafka.topics import Topics
-from .intake import SESSION_SECONDS
+from .faust_internals import Assignment
 
-Handler = Callable[[Message], Awaitable[None]]
+SESSION_SECONDS = 8  # A group gives a silent worker's partitions to others after this long.
 # Reads are scans, which the system's own cache serves. Faust's defaults take gigabytes.
 _ROCKSDB = {"write_buffer_size": 4 * 2**20, "max_write_buffer_number": 2, "block_cache_size": 2**20}
 
 
-def create_app(cluster: Cluster, topics: Topics, partitions: int, folder: Path) -> faust.App:
+class Record(NamedTuple):
+    """Carries one Kafka record from an agent to the part of the worker that handles it."""
+
+    partition: int
+    offset: int
+    timestamp: float
+    value: bytes
+
+
+class Agents:
+    """Runs the Faust app, through the API that Faust documents for applications."""
+
+    def __init__(self, cluster: Cluster, topics: Topics, partitions: int, folder: Path) -> None:
+        self._app = _create_app(cluster, topics, partitions, folder)
+        self.assignment = Assignment(self._app, topics)
+
+    def add(
+        self,
+        topic: str,
+        handle: Callable[[Record], Awaitable[None]],
+        fail: Callable[[Exception], None],
+    ) -> None:
+        """Add an agent that gives each record of a topic to `handle`, and any error to `fail`.
+
+        Acknowledgements only feed Kafka's own lag figures: a worker resumes by its ledger.
+        """
+
+        async def agent(stream: Any) -> None:
+            async for event in stream.events():
+                message = event.message
+                where = message.partition, message.offset, message.timestamp
+                try:
+                    await handle(Record(*where, message.value or b""))
+                except Exception as error:  # Faust would go on to the next event, losing this one.
+                    fail(error)
+                    await asyncio.Future()
+
+        self._app.agent(_raw_topic(self._app, topic), name=topic)(agent)
+
+    async def start(self) -> None:
+        """Join the agents' consumer group, recover the tables and start the agents."""
+        await self._app.start()
+
+    async def stop(self) -> None:
+        """Leave the group and close the tables."""
+        await self._app.stop()
+
+
+def _create_app(cluster: Cluster, topics: Topics, partitions: int, folder: Path) -> faust.App:
     app = faust.App(
         f"{topics.posts}.agents",
         broker=[f"kafka://{server}" for server in cluster.servers],
@@ -50,22 +97,6 @@ def create_app(cluster: Cluster, topics: Topics, partitions: int, folder: Path) 
             options=dict(_ROCKSDB),
         )
     return app
-
-
-def add_agent(
-    app: faust.App, topic: str, handle: Handler, fail: Callable[[Exception], None]
-) -> None:
-    """Acknowledgements only feed Kafka's own lag figures: a worker resumes by its ledger."""
-
-    async def agent(stream: Any) -> None:
-        async for event in stream.events():
-            try:
-                await handle(event.message)
-            except Exception as error:  # Faust would go on with the next event, losing this one.
-                fail(error)
-                await asyncio.Future()
-
-    app.agent(_raw_topic(app, topic), name=topic)(agent)
 
 
 def _raw_topic(app: faust.App, name: str, **options: Any) -> Any:

@@ -2,13 +2,11 @@
 
 import asyncio
 import logging
-import time
 from contextlib import suppress
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from ...models.primitives import codec
-from ..kafka.cluster import Cluster
 from ..kafka.messages import Message
 from ..kafka.model_topic import ModelReader, chunked
 from ..kafka.topics import Topics
@@ -17,16 +15,24 @@ from ..results.heartbeat import Heartbeat
 from ..state.aggregates import Aggregates, AggregatesRequest
 from ..training.model_version import ModelVersion
 from ..training.sampling import SampleRequest
+from .clock import Clock
 from .producer import Producer
 
 log = logging.getLogger(__name__)
 
 
 class ControlChannel:
+    """Carries heartbeats, requests and models between the workers, and into the cluster view."""
+
     def __init__(
-        self, cluster: Cluster, topics: Topics, producer: Producer, view: ClusterView
+        self,
+        consumer: AIOKafkaConsumer,
+        topics: Topics,
+        producer: Producer,
+        view: ClusterView,
+        clock: Clock,
     ) -> None:
-        self.consumer = AIOKafkaConsumer(**cluster.settings, auto_offset_reset="earliest")
+        self.consumer = consumer
         self.latest_version = view.newest.version  # Perhaps of the campaign before a change.
         # Each is a new object whenever it is asked, though it may equal the one before.
         self.sample_request: SampleRequest | None = None
@@ -35,10 +41,11 @@ class ControlChannel:
         self._topics = topics
         self._producer = producer
         self._view = view
+        self._clock = clock
         self._versions = ModelReader()
 
     async def catch_up(self) -> None:
-        """Find the newest model. Old reports are of no use."""
+        """Read the stored models to find the newest, and skip the old reports."""
         models, reports = (
             TopicPartition(t, 0) for t in (self._topics.models, self._topics.reports)
         )
@@ -53,6 +60,7 @@ class ControlChannel:
         self._view.add_version(self.latest_version)
 
     async def run(self) -> None:
+        """Pass on each record of the two topics as it comes."""
         async for record in self.consumer:
             try:
                 if record.topic == self._topics.reports:
@@ -64,17 +72,19 @@ class ControlChannel:
                 log.warning("Passing over a record on %s: %s", record.topic, error)
             self.news.set()
 
-    async def tell(self, message: Message) -> None:
+    async def send(self, message: Message) -> None:
+        """Send a message to every worker, this one included."""
         await self._producer.send(self._topics.reports, codec.encode(message))
 
     async def publish(self, version: ModelVersion) -> None:
+        """Send a model version to every worker, and store it for those that start later."""
         for key, value in chunked(version):
             await self._producer.send(self._topics.models, value, key=key)
 
     def _receive(self, message: Message) -> None:
         match message:
             case Heartbeat():
-                self._view.add_heartbeat(message, time.time())
+                self._view.add_heartbeat(message, self._clock.time())
             case Aggregates():
                 self._view.add_aggregates(message)
             case AggregatesRequest():

@@ -1,6 +1,12 @@
-"""Every use of Faust's private API. A test fails when Faust changes any of it."""
+"""Every use of what Faust does not offer to applications, with or without an underscore.
 
+No other module is handed a Faust object, and a test fails when Faust changes any name used here.
+"""
+
+import asyncio
 import shutil
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, cast
 
 import faust
@@ -8,10 +14,13 @@ from faust.types import TP, CollectionT
 from rocksdict import Rdict
 
 from ...models.primitives.codec import DamagedDataError
+from ..kafka.topics import Topics
+
+FETCH_WAIT_MS = 100
 
 
 class TablePartition:
-    """One partition of a RocksDB table.
+    """Reads and writes one partition of a RocksDB table.
 
     `table[key] = value` works only inside an agent, and writes to RocksDB before the changelog
     has the record. This lets the worker write the changelog first, from any task.
@@ -22,12 +31,14 @@ class TablePartition:
         self._store = cast(Any, table).data
 
     def get(self, key: bytes) -> bytes | None:
+        """Return the value stored under a key, or None."""
         try:
             return self._database.get(key)
         except Exception as error:  # rocksdict raises nothing more specific.
             raise DamagedDataError(str(error)) from error
 
     def keys(self) -> list[bytes]:
+        """Return all the keys, in order."""
         return [key for key in self._database.keys() if key != self._store.offset_key]  # noqa: SIM118  # pyright: ignore
 
     def apply(self, key: bytes, value: bytes | None, offset: int) -> None:
@@ -42,7 +53,7 @@ class TablePartition:
             self._store.set_persisted_offset(self.changelog, offset)
 
     def compact(self) -> None:
-        """Drop overwritten values from the files too."""
+        """Rewrite the files, so that they no longer hold overwritten values."""
         self._database.flush()
         self._database.compact_range(None, None)
 
@@ -57,11 +68,63 @@ class TablePartition:
         return self._store._db_for_partition(self.changelog.partition)
 
 
-def shorten_fetch_wait(app: faust.App, milliseconds: int) -> None:
-    """Faust fixes 1.5 s, for which a partition left out of a waiting fetch gets nothing."""
-    consumer: Any = app.consumer
-    consumer._thread._consumer._fetcher._fetch_max_wait_ms = milliseconds
+class Assignment:
+    """Tells which partitions Kafka has given to this worker's Faust app, and gives their tables."""
 
+    def __init__(self, app: faust.App, topics: Topics) -> None:
+        self._app, self._topics = app, topics
 
-def crash_reason(app: faust.App) -> BaseException | None:
-    return app._crash_reason
+    @property
+    def generation(self) -> int | None:
+        """The number of the group's last rebalance, or None until that and recovery are over."""
+        settled = self._app.tables.actives_ready and not self._app.rebalancing
+        return self._app.consumer_generation_id if settled else None
+
+    @property
+    def leading(self) -> bool:
+        """Whether this worker is the leader, which is the one that is given the samples topic."""
+        return TP(self._topics.samples, 0) in self._app.assignor.assigned_actives()
+
+    def partitions(self) -> list[int]:
+        """Return the numbers of the assigned partitions of the packs topic."""
+        return self._packs_among(self._app.assignor.assigned_actives())
+
+    def on_change(self, notify: Callable[[list[int]], None]) -> None:
+        """Have `notify` called with the new partitions at each rebalance, before recovery."""
+
+        async def assigned(app: Any, places: set[TP], **_: Any) -> None:
+            # Faust fixes 1.5 s, for which a partition left out of a waiting fetch gets nothing.
+            app.consumer._thread._consumer._fetcher._fetch_max_wait_ms = FETCH_WAIT_MS
+            notify(self._packs_among(places))
+
+        self._app.on_partitions_assigned.connect(assigned)  # pyright: ignore
+
+    def tables(self, number: int) -> list[TablePartition]:
+        """Return a partition's ledger table and its tallies table."""
+        return [TablePartition(self._app.tables[name], number) for name in ("ledger", "tallies")]
+
+    def known_end(self, number: int) -> int:
+        """Return the offset after a partition's last pack, as of the latest fetch."""
+        with suppress(AssertionError):  # A rebalance has just taken the partition.
+            return self._app.consumer.highwater(TP(self._topics.packs, number)) or 0
+        return 0
+
+    async def oldest(self, number: int) -> int:
+        """Ask Kafka for the offset of the oldest pack that it has in a partition."""
+        place = TP(self._topics.packs, number)
+        return (await self._app.consumer.earliest_offsets(place))[place]
+
+    async def seek(self, number: int, offset: int) -> None:
+        """Make the pack at this offset the next to be delivered, unless the partition has gone."""
+        if not self._app.rebalancing and number in self.partitions():
+            await self._app.consumer.seek(TP(self._topics.packs, number), offset)
+
+    async def raise_on_crash(self) -> None:
+        """Wait until Faust crashes, which it does in silence, and raise the reason."""
+        while not self._app.crashed:
+            await asyncio.sleep(0.2)
+        reason = self._app._crash_reason
+        raise RuntimeError(f"Faust stopped: {reason!r}") from reason
+
+    def _packs_among(self, places: set[TP]) -> list[int]:
+        return sorted(place.partition for place in places if place.topic == self._topics.packs)

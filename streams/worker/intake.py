@@ -1,7 +1,6 @@
 """Reads the posts topic in bulk and sends packs, since Faust is slow on single posts."""
 
 import asyncio
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -19,10 +18,11 @@ from ..ingest.formats import decode_record
 from ..ingest.packs import BATCH_ITEMS, Batch, Pack, Packer
 from ..kafka.cluster import Cluster
 from ..kafka.topics import Topics
+from .agents import SESSION_SECONDS
+from .clock import Clock
 from .counters import Counters
 from .producer import Producer
 
-SESSION_SECONDS = 8
 LINGER_SECONDS = 0.15  # A batch has a fixed cost, so a trickle is gathered for this long.
 LONGEST_LINGER_SECONDS = 0.5
 DEAD_LETTER_BYTES = 2**20
@@ -30,59 +30,70 @@ POSITION_BITS = 24  # A position is a record's offset, then an item's place in t
 LOST_UNREAD = "Kafka deleted posts before a worker read them"
 
 
-class Read(NamedTuple):
+class Decoded(NamedTuple):
+    """Holds some records of the posts topic, and the events and skips that they gave."""
+
     records: list[ConsumerRecord]
     items: list[Event | Skip]
     counts: list[int]  # How many of the items each record gave.
 
 
+def posts_consumer(cluster: Cluster, topics: Topics) -> AIOKafkaConsumer:
+    """Make the consumer by which this worker shares the posts topic with the others."""
+    return AIOKafkaConsumer(
+        topics.posts,
+        **cluster.settings,
+        group_id=f"{topics.posts}.intake",
+        enable_auto_commit=False,
+        auto_offset_reset="earliest",
+        isolation_level="read_committed",
+        session_timeout_ms=SESSION_SECONDS * 1000,
+        heartbeat_interval_ms=1000,
+        metadata_max_age_ms=30_000,
+    )
+
+
 class Intake:
+    """Turns this worker's share of the posts topic into packs, and sets broken records aside."""
+
     def __init__(
         self,
-        cluster: Cluster,
+        consumer: AIOKafkaConsumer,
         topics: Topics,
         packer: Packer,
         producer: Producer,
         counters: Counters,
+        clock: Clock,
     ) -> None:
-        self.consumer = AIOKafkaConsumer(
-            topics.posts,
-            **cluster.settings,
-            group_id=f"{topics.posts}.intake",
-            enable_auto_commit=False,
-            auto_offset_reset="earliest",
-            isolation_level="read_committed",
-            session_timeout_ms=SESSION_SECONDS * 1000,
-            heartbeat_interval_ms=1000,
-            metadata_max_age_ms=30_000,
-        )
+        self.consumer = consumer
         self.lag = 0
         self.draining = False
         self._topics = topics
         self._packer = packer
         self._producer = producer
         self._counters = counters
+        self._clock = clock
         self._expected: dict[TopicPartition, int] = {}
 
     async def run(self, agents_behind: Callable[[], bool]) -> None:
-        """Offsets are committed only after Kafka has the packs made from them."""
+        """Forward records until `draining`. An offset is committed once Kafka has its packs."""
         while not self.draining:
-            started = time.monotonic()
+            started = self._clock.monotonic()
             fetched = await self.consumer.getmany(timeout_ms=200, max_records=BATCH_ITEMS)
             await self._measure_lag(unsent=sum(map(len, fetched.values())))
             for place, records in fetched.items():
                 await self._note_losses(place, records)
-            for read in _decoded([record for records in fetched.values() for record in records]):
-                await self._forward(read)
+            for decoded in _decoded([record for records in fetched.values() for record in records]):
+                await self._forward(decoded)
             if fetched:
                 # After a rebalance this fails, and the new owner reads the records again.
                 with suppress(KafkaError):
                     await self.consumer.commit({place: self._expected[place] for place in fetched})
             await self._measure_lag(unsent=0)
             if self.lag < BATCH_ITEMS:
-                await asyncio.sleep(started + self._linger() - time.monotonic())
+                await asyncio.sleep(started + self._linger() - self._clock.monotonic())
             # Agents that are behind catch up faster on fewer, larger packs.
-            while agents_behind() and time.monotonic() < started + LONGEST_LINGER_SECONDS:
+            while agents_behind() and self._clock.monotonic() < started + LONGEST_LINGER_SECONDS:
                 await asyncio.sleep(0.01)
 
     def _linger(self) -> float:
@@ -91,14 +102,14 @@ class Intake:
         intakes = partitions / (len(self.consumer.assignment()) or partitions or 1)
         return min(LINGER_SECONDS * max(intakes / 3, 1), LONGEST_LINGER_SECONDS)
 
-    async def _forward(self, read: Read) -> None:
-        records, items, counts = read.records, read.items, np.array(read.counts)
+    async def _forward(self, decoded: Decoded) -> None:
+        records, items, counts = decoded.records, decoded.items, np.array(decoded.counts)
         sources = np.repeat(np.arange(len(records)), counts)
         origins, offsets, stamps = (
             np.fromiter(map(attrgetter(name), records), np.int64, len(records))[sources]
             for name in ("partition", "offset", "timestamp")
         )
-        now = time.time()
+        now = self._clock.time()
         arrivals = np.where(stamps > 0, np.minimum(stamps / 1000, now), now)
         positions = offsets << POSITION_BITS | places_in_runs(sources)
         broken = [
@@ -151,7 +162,7 @@ class Intake:
         self.lag = lag
 
 
-def _decoded(records: list[ConsumerRecord]) -> Iterator[Read]:
+def _decoded(records: list[ConsumerRecord]) -> Iterator[Decoded]:
     """In batches of bounded size, since one record can hold thousands of posts."""
     items, counts, start = [], [], 0
     for end, record in enumerate(records, 1):
@@ -159,5 +170,5 @@ def _decoded(records: list[ConsumerRecord]) -> Iterator[Read]:
         items += decoded
         counts.append(len(decoded))
         if len(items) >= BATCH_ITEMS or end == len(records):
-            yield Read(records[start:end], items, counts)
+            yield Decoded(records[start:end], items, counts)
             items, counts, start = [], [], end

@@ -1,7 +1,6 @@
 """What one worker does for all: publish the scores, and ask for aggregates and samples."""
 
 import asyncio
-import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -12,6 +11,7 @@ from ..results.cluster_view import ClusterView
 from ..results.summarise import summarise
 from ..state.aggregates import AggregatesRequest
 from ..throttle import Throttle
+from .clock import Clock
 from .control_channel import ControlChannel
 from .producer import Producer
 from .trainer import Trainer
@@ -22,6 +22,8 @@ AGGREGATES_SECONDS = 60  # After this long, the aggregates are asked for again.
 
 
 class Leader:
+    """Does the work that only one worker should, for as long as this worker leads."""
+
     def __init__(
         self,
         topics: Topics,
@@ -29,20 +31,22 @@ class Leader:
         control: ControlChannel,
         producer: Producer,
         trainer: Trainer,
+        clock: Clock,
     ) -> None:
         self._topics, self._view, self._control = topics, view, control
-        self._producer, self._trainer = producer, trainer
-        self._aggregating = Throttle(1, 0.1)
+        self._producer, self._trainer, self._clock = producer, trainer, clock
+        self._aggregating = Throttle(1, 0.1, clock.monotonic)
         self._awaited: tuple[AggregatesRequest, float] | None = None
         self._published: tuple[bytes, float] = b"", 0
         self._ask_again = True
 
     def start_afresh(self) -> None:
-        """After a rebalance: requests may be lost, and a new worker has no aggregates yet."""
+        """Forget what was asked before a rebalance, which can lose requests and add workers."""
         self._awaited, self._ask_again = None, True
         self._trainer.forget_request()
 
     async def run(self, leading: Callable[[], bool]) -> None:
+        """Publish and ask whenever there is news and `leading()` is true."""
         while True:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._control.news.wait(), 1)
@@ -56,7 +60,8 @@ class Leader:
             await asyncio.sleep(PUBLISH_SECONDS)
 
     async def publish(self) -> None:
-        view, now = self._view, time.time()
+        """Write the summary to the scores topic, if it has changed or none has gone for a while."""
+        view, now = self._view, self._clock.time()
         if not view.gathered(now):
             return  # The other workers' reports are on their way.
         summary = summarise(view, now, live=True)
@@ -73,7 +78,7 @@ class Leader:
             # A partition that has moved on to a newer model can no longer answer.
             waiting = (
                 request.version_id == wanted.version_id
-                and time.monotonic() < asked + AGGREGATES_SECONDS
+                and self._clock.monotonic() < asked + AGGREGATES_SECONDS
             )
             if view.trends.request == request:
                 self._aggregating.done(asked)
@@ -82,6 +87,10 @@ class Leader:
             self._awaited = None
         outdated = self._ask_again or view.trends.request != wanted
         last_step = view.trained and view.shown() is view.newest
-        if outdated and (self._aggregating.due or last_step) and not view.missing(time.time()):
-            self._awaited, self._ask_again = (wanted, time.monotonic()), False
-            await self._control.tell(wanted)
+        if (
+            outdated
+            and (self._aggregating.due or last_step)
+            and not view.missing(self._clock.time())
+        ):
+            self._awaited, self._ask_again = (wanted, self._clock.monotonic()), False
+            await self._control.send(wanted)

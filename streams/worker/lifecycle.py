@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 
 
 def run_worker(campaign: Campaign, cluster: Cluster, state: Path, host: str, port: int) -> NoReturn:
+    """Run a worker in this process until it is stopped, starting again after a failure."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.ERROR)
     logging.getLogger("factionwatch").setLevel(logging.INFO)
     # These log every attempt to reconnect. What stops them reaches us as an exception.
@@ -57,7 +58,7 @@ async def _run(
     worker = Worker(campaign, cluster, pseudonyms, folder)
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, worker.stop)
-    async with serve(worker, host, port, worker.registry) as address:
+    async with serve(worker, host, port, worker.registry, probes=worker) as address:
         log.info("Reading %s. The dashboard is at %s", campaign.posts_topic, address)
         await worker.run()
 

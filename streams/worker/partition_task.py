@@ -1,19 +1,18 @@
 """A partition that this worker owns, kept in Faust's tables."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Generator, Iterator
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
-from xxhash import xxh3_64_intdigest
-
-from ...models.primitives import codec
+from ...models.methods.base import Model
 from ..ingest.packs import Pack
 from ..state.ledger import Write
 from ..state.partition import Partition
-from ..state.snapshot import tally_buckets
+from ..state.report import PartitionReport
+from ..state.snapshot import saved_report, snapshot
 from ..throttle import Throttle
+from .clock import Clock
 from .faust_internals import TablePartition
 from .producer import Producer
 
@@ -24,48 +23,63 @@ Result = TypeVar("Result")
 
 
 class RevokedError(Exception):
-    """The partition went to another worker during a job."""
+    """Stops a job whose partition has gone to another worker."""
 
 
 class PartitionTask:
+    """Runs one partition: takes turns between its packs and its jobs, and stores each change."""
+
     def __init__(
         self,
         partition: Partition,
         ledger: TablePartition,
         tallies: TablePartition,
         producer: Producer,
+        clock: Clock,
     ) -> None:
         self.partition = partition
         self.loaded = False
         self.revoked = False
         self._ledger, self._tallies = ledger, tallies
-        self._producer = producer
-        self._lock = asyncio.Lock()
+        self._producer, self._clock = producer, clock
+        self._lock, self._saving_lock = asyncio.Lock(), asyncio.Lock()
         self._storing = asyncio.create_task(self._store_ledger())
-        self._erasing, self._merging = Throttle(2, 0.01), Throttle(5, 0.01)
-        self._saving, self._rolling = Throttle(5, 0.005), Throttle(600, 1)
-        self._last_pack = 0.0
+        now = clock.monotonic
+        self._erasing, self._merging = Throttle(2, 0.01, now), Throttle(5, 0.01, now)
+        self._saving, self._rolling = Throttle(5, 0.005, now), Throttle(600, 1, now)
+        self._last_pack = -float("inf")
         self._saved_state: object = None
-        self._saved_buckets: dict[bytes, int] = {}
+        self._saved_report: PartitionReport | None = None
+
+    def open(self, version_id: int, model: Model) -> None:
+        """Choose the model to load under, and read the figures that were last saved under it."""
+        self.partition.adopt(version_id, model)
+        self._saved_report = saved_report(self._tallies, version_id, model)
 
     async def load(self) -> None:
+        """Index the ledger, which takes time in proportion to the posts held."""
         await self.run(self.partition.load(self._ledger.keys()))
-        self._saved_buckets = dict.fromkeys(self._tallies.keys(), 0)
         self.loaded = True
+
+    def report(self) -> PartitionReport | None:
+        """Return the current figures or, until the ledger is indexed, any saved ones."""
+        return self.partition.report() if self.loaded else self._saved_report
 
     @property
     def stored(self) -> bool:
+        """Whether Kafka has every change made so far."""
         return self._storing.done()
 
     async def matches_table(self) -> bool:
-        """False if recovery has brought in what another worker wrote."""
+        """Tell whether the table is as this task left it, and has nothing of another worker's."""
         async with self._turn():
             return self._ledger.keys() == [span.key for span in self.partition.ledger.spans()]
 
     async def add(self, offset: int, pack: Pack) -> None:
+        """Merge the pack at this offset into the partition."""
         async with self._turn():
             self.partition.add(offset, pack)
-            self._last_pack = time.monotonic()
+            self._last_pack = self._clock.monotonic()
 
     async def run(self, job: Generator[None, None, Result] | Iterator[None]) -> Result:
         """Run one of the partition's jobs, letting packs in at each of its pauses."""
@@ -73,16 +87,17 @@ class PartitionTask:
             async with self._turn():
                 if self.revoked:
                     raise RevokedError
-                started = time.monotonic()
+                started = self._clock.monotonic()
                 try:
                     next(job)
                 except StopIteration as end:
                     return end.value
             # A pack needs many turns of the event loop, so one turn for each slice would starve it.
             busy = started < self._last_pack + 1
-            await asyncio.sleep(STREAM_PRIORITY * (time.monotonic() - started) * busy)
+            await asyncio.sleep(STREAM_PRIORITY * (self._clock.monotonic() - started) * busy)
 
-    async def tidy(self, version: int, expire_before: float) -> None:
+    async def tidy(self, version_id: int, expire_before: float) -> None:
+        """Do whichever upkeep is due: expire and erase posts, merge entries, save tallies."""
         eraser = self.partition.eraser
         if self._erasing.due:
             with self._erasing.doing():
@@ -92,11 +107,8 @@ class PartitionTask:
         if self._merging.due:
             with self._merging.doing():
                 await self.run(eraser.merge_small_entries())
-        state = version, self.partition.post_index.digest
-        if self._saving.due and state != self._saved_state:
-            with self._saving.doing():
-                await self._save_tallies(version)
-            self._saved_state = state
+        if self._saving.due:
+            await self.save_tallies(version_id)
         if self._rolling.due:
             # Kafka compacts closed segments only, and closes one only when it is written to.
             with self._rolling.doing():
@@ -104,23 +116,24 @@ class PartitionTask:
                     self.partition.ledger.writes.append(_NOTHING)
                 await self._store(self._tallies, _NOTHING)
 
-    async def _save_tallies(self, version: int) -> None:
-        stale = set(self._saved_buckets)
-        for key, bucket in tally_buckets(
-            self.partition.post_index, self.partition.scorings[version]
-        ):
-            stale.discard(key)
-            value = codec.encode(bucket)
-            if self._saved_buckets.get(key) != (digest := xxh3_64_intdigest(value)):
-                await self._store(self._tallies, (key, value))
-                self._saved_buckets[key] = digest
-        for key in stale:
-            await self._store(self._tallies, (key, None))
-            del self._saved_buckets[key]
+    async def save_tallies(self, version_id: int) -> None:
+        """Bring the tallies table up to date, if the partition is scored under this version."""
+        async with self._saving_lock:
+            scoring = self.partition.scorings.get(version_id)
+            state = version_id, self.partition.post_index.digest
+            if not (self.loaded and scoring and scoring.complete) or state == self._saved_state:
+                return
+            with self._saving.doing():
+                values = snapshot(self.partition, version_id)
+                stale = dict.fromkeys(set(self._tallies.keys()) - values.keys())
+                for key, value in (values | stale).items():
+                    if not self.revoked and self._tallies.get(key) != value:
+                        await self._store(self._tallies, (key, value))
+            self._saved_state = state
 
     @asynccontextmanager
     async def _turn(self) -> AsyncIterator[None]:
-        """A turn's changes are stored before the next begins. Other tasks go on meanwhile."""
+        """A turn's changes are stored before the next begins. Other partitions go on meanwhile."""
         async with self._lock:
             await self._storing
             yield

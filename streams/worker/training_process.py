@@ -3,10 +3,11 @@
 import asyncio
 import os
 import signal
+import subprocess
 import sys
 import time
 from contextlib import suppress
-from typing import TypeVar
+from multiprocessing.connection import Connection, Pipe
 
 from msgspec import Struct
 
@@ -17,86 +18,86 @@ from ..training.model_version import ModelVersion, train
 from ..training.sampling import SamplePart, SampleRequest
 
 LONGEST_SECONDS = 900
-_LENGTH_BYTES = 8
-
-Value = TypeVar("Value")
 
 
-class Task(Struct):
+class TrainingJob(Struct):
+    """Holds all that one training cycle needs apart from the sample, which is sent after it."""
+
     campaign: Campaign
     request: SampleRequest
-    parts: int  # How many follow it.
+    parts: int  # How many parts the sample has.
     names: dict[int, str]
     previous: ModelVersion
 
 
-class Outcome(Struct):
-    result: ModelVersion | str  # Or why there is none.
+class TrainingOutcome(Struct):
+    """Holds the model version that a cycle made, or the reason why it made none."""
+
+    result: ModelVersion | str
     cpu_seconds: float = 0
 
 
 class TrainingProcess:
-    def __init__(self) -> None:
-        self._process: asyncio.subprocess.Process | None = None
+    """Runs training jobs in a child process, which starts on first use and after each failure.
 
-    async def run(self, task: Task, parts: list[bytes]) -> Outcome:
-        pipe = asyncio.subprocess.PIPE
-        process = self._process = self._process or await asyncio.create_subprocess_exec(
-            sys.executable, "-P", "-m", __name__, stdin=pipe, stdout=pipe
-        )
-        assert process.stdin
-        assert process.stdout
+    A process pool would need a further helper process, and its child outlives a killed parent.
+    """
+
+    def __init__(self) -> None:
+        self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
+
+    async def run(self, job: TrainingJob, parts: list[bytes]) -> TrainingOutcome:
+        """Train on the encoded parts of a sample. A failure is an outcome, not an exception."""
+        process, connection = self._child = self._child or _start_child()
         try:
             async with asyncio.timeout(LONGEST_SECONDS):
-                for data in (codec.encode(task), *parts):
-                    process.stdin.write(_framed(data))
-                    await process.stdin.drain()
-                length = int.from_bytes(await process.stdout.readexactly(_LENGTH_BYTES))
-                return codec.decode(await process.stdout.readexactly(length), Outcome)
+                return await asyncio.to_thread(_exchange, connection, [codec.encode(job), *parts])
         except TimeoutError:
-            self.kill()
+            process.kill()
             failure = f"it did not finish within {LONGEST_SECONDS} s"
-        except (ConnectionError, asyncio.IncompleteReadError):
-            failure = f"the trainer's process ended with status {await process.wait()}"
-        self._process = None
-        return Outcome(failure)
+        except (OSError, EOFError):
+            failure = f"the trainer's process ended with status {process.wait()}"
+        self._child = None
+        return TrainingOutcome(failure)
 
     def kill(self) -> None:
-        if self._process:
-            with suppress(ProcessLookupError):
-                self._process.kill()
+        """End the child process, if there is one."""
+        if self._child:
+            self._child[0].kill()
+            self._child[0].wait()
 
 
-def _framed(data: bytes) -> bytes:
-    return len(data).to_bytes(_LENGTH_BYTES) + data
+def _start_child() -> tuple[subprocess.Popen[bytes], Connection]:
+    ours, theirs = Pipe()
+    with theirs:
+        return subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=theirs.fileno()), ours  # pyright: ignore
 
 
-def _receive(kind: type[Value]) -> Value:
-    pipe = sys.stdin.buffer
-    return codec.decode(pipe.read(int.from_bytes(pipe.read(_LENGTH_BYTES))), kind)
+def _exchange(connection: Connection, messages: list[bytes]) -> TrainingOutcome:
+    for message in messages:
+        connection.send_bytes(message)
+    return codec.decode(connection.recv_bytes(), TrainingOutcome)
 
 
-def _attempt(task: Task) -> ModelVersion | str:
-    parts = [_receive(SamplePart) for _ in range(task.parts)]
+def _train_once(connection: Connection) -> ModelVersion | str:
+    job = codec.decode(connection.recv_bytes(), TrainingJob)
+    parts = [codec.decode(connection.recv_bytes(), SamplePart) for _ in range(job.parts)]
     try:
-        return train(task.campaign, task.request, parts, task.names, task.previous)
+        return train(job.campaign, job.request, parts, job.names, job.previous)
     except Exception as error:
         ours = isinstance(error, FactionwatchError)
         return str(error) if ours else f"{type(error).__name__}: {error}"
 
 
 def _serve() -> None:
-    """Ends when the worker does, since its pipes then close."""
+    """Ends when the worker does, since the connection then closes."""
     os.nice(5)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    outcomes, reported = sys.stdout.buffer, 0.0
-    sys.stdout = sys.stderr
-    with suppress(codec.DamagedDataError):  # Which is how a closed pipe reads.
+    connection, reported = Connection(sys.stdin.fileno()), 0.0
+    with suppress(OSError, EOFError):
         while True:
-            result, spent = _attempt(_receive(Task)), time.process_time()
-            outcomes.write(_framed(codec.encode(Outcome(result, spent - reported))))
-            outcomes.flush()
+            result, spent = _train_once(connection), time.process_time()
+            connection.send_bytes(codec.encode(TrainingOutcome(result, spent - reported)))
             reported = spent
 
 

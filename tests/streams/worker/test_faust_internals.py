@@ -1,5 +1,6 @@
-"""Fails when Faust or aiokafka changes a private name that the worker relies on."""
+"""Fails when Faust or aiokafka changes an internal name that the worker relies on."""
 
+import ast
 import asyncio
 import inspect
 import os
@@ -7,12 +8,13 @@ import os
 import pytest
 from aiokafka.consumer.fetcher import Fetcher
 from faust.transport.drivers.aiokafka import AIOKafkaConsumerThread
+from faust.types import TP
 
 from factionwatch.models.campaign.file import parse_campaign
 from factionwatch.streams.kafka.cluster import Cluster
 from factionwatch.streams.kafka.topics import Topics
-from factionwatch.streams.worker.agents import create_app
-from factionwatch.streams.worker.faust_internals import TablePartition, crash_reason
+from factionwatch.streams.worker.agents import Agents
+from factionwatch.streams.worker.faust_internals import TablePartition
 from support import ROOT, TREES
 
 
@@ -21,7 +23,8 @@ def with_app(tmp_path):
     def run(check):
         async def main():
             topics = Topics(parse_campaign(TREES))
-            await check(create_app(Cluster.at("127.0.0.1:9"), topics, 2, tmp_path))
+            agents = Agents(Cluster.at("127.0.0.1:9"), topics, 2, tmp_path)  # Never started.
+            await check(agents._app, agents.assignment)
 
         asyncio.run(main())
 
@@ -29,7 +32,7 @@ def with_app(tmp_path):
 
 
 def test_a_table_partition_is_the_one_that_faust_recovers(with_app):
-    async def check(app):
+    async def check(app, assignment):
         table = app.tables["ledger"]
         first, second = TablePartition(table, 0), TablePartition(table, 1)
         first.apply(b"a", b"1", 0)
@@ -48,7 +51,7 @@ def test_a_table_partition_is_the_one_that_faust_recovers(with_app):
 
 
 def test_compacting_takes_an_overwritten_value_off_the_disk(with_app, tmp_path):
-    async def check(app):
+    async def check(app, assignment):
         def on_disk(value):
             return any(value in file.read_bytes() for file in tmp_path.rglob("*.db/*"))
 
@@ -64,24 +67,63 @@ def test_compacting_takes_an_overwritten_value_off_the_disk(with_app, tmp_path):
 
 
 def test_a_crash_keeps_its_reason(with_app):
-    async def check(app):
+    async def check(app, assignment):
         await app.crash(reason := ValueError("why"))
-        assert crash_reason(app) is reason
+        with pytest.raises(RuntimeError, match="why") as raised:
+            await assignment.raise_on_crash()
+        assert raised.value.__cause__ is reason
 
     with_app(check)
 
 
-def test_the_fetch_wait_is_where_it_was(with_app):
-    async def check(app):
+def test_a_generation_counts_only_between_recovery_and_the_next_rebalance(with_app):
+    async def check(app, assignment):
+        assert (assignment.generation, assignment.partitions()) == (None, [])
+        assert not assignment.leading
+        app.tables.on_actives_ready()
+        assert assignment.generation == app.consumer_generation_id is not None
+        app.on_rebalance_start()
+        assert assignment.generation is None
+
+    with_app(check)
+
+
+def test_the_consumer_is_as_it_was(with_app):
+    async def check(app, assignment):
         assert isinstance(app.consumer._thread, AIOKafkaConsumerThread)
         assert hasattr(app.consumer._thread, "_consumer")
+        place = TP("topic", 0)
+        for name, *arguments in [("highwater",), ("earliest_offsets",), ("seek", 0)]:
+            inspect.signature(method := getattr(app.consumer, name)).bind(place, *arguments)
+            assert inspect.iscoroutinefunction(method) == (name != "highwater")
 
     with_app(check)
     assert "self._fetch_max_wait_ms" in inspect.getsource(Fetcher._get_actions_per_node)
 
 
-def test_no_other_module_reaches_into_faust():
-    sources = [*(ROOT / "streams").rglob("*.py"), *(ROOT / "tools").rglob("*.py")]
-    private = ("app._", "consumer._", "table._", "stream._", ".data._")
-    users = [path.name for path in sources if any(name in path.read_text() for name in private)]
-    assert users == ["faust_internals.py"]
+def nodes(path):
+    return list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+
+
+def imports_faust(path):
+    imports = [n for n in nodes(path) if isinstance(n, ast.Import | ast.ImportFrom)]
+    return any(ast.unparse(n).split()[1].split(".")[0] in ("faust", "mode") for n in imports)
+
+
+def test_only_one_module_uses_more_of_faust_than_its_user_guide_shows():
+    sources = sorted((ROOT / "streams").rglob("*.py"))
+    assert [p.name for p in sources if imports_faust(p)] == ["agents.py", "faust_internals.py"]
+
+    def used(path, owners):
+        attributes = [n for n in nodes(path) if isinstance(n, ast.Attribute)]
+        return {n.attr for n in attributes if ast.unparse(n.value).split(".")[-1] in owners}
+
+    agents = ROOT / "streams" / "worker" / "agents.py"
+    assert used(agents, ("faust", "app", "_app", "stream", "event", "message")) == {
+        *("App", "Table", "topic", "agent", "start", "stop", "events", "message"),
+        *("partition", "offset", "timestamp", "value"),
+    }
+    # Nor does any other module take the app or a store from the classes that hold them.
+    for path in (path for path in sources if not imports_faust(path)):
+        private = [n for n in nodes(path) if getattr(n, "attr", "") in ("_app", "_store")]
+        assert {ast.unparse(n.value) for n in private} <= {"self"}, path

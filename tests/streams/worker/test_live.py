@@ -64,7 +64,11 @@ def test_scores_move_from_the_first_seeded_post_with_no_retraining(broker, tmp_p
 
         def tallied():
             latest = {(r.partition, r.key): r.value for r in fleet.records(fleet.topics.tallies)}
-            buckets = [codec.decode(value, TallyBucket) for value in latest.values() if value]
+            buckets = [
+                codec.decode(value, TallyBucket)
+                for (_, key), value in latest.items()
+                if key.isdigit() and value
+            ]
             return {a: t[:2].tolist() for b in buckets for a, t in zip(b.accounts, b.tallies)}  # noqa: B905
 
         ann, bob = Pseudonyms(KEY).accounts(["ann", "bob"])

@@ -1,0 +1,101 @@
+import asyncio
+import json
+from contextlib import asynccontextmanager
+
+from aiokafka import TopicPartition
+from prometheus_client import CollectorRegistry
+
+from factionwatch.models.primitives import codec
+from factionwatch.streams.ingest.packs import Pack, Packer
+from factionwatch.streams.kafka.topics import Topics
+from factionwatch.streams.worker.counters import Counters
+from factionwatch.streams.worker.intake import Intake
+from support.simulated import CAMPAIGN, KEY, Kafka, simulate
+
+TOPICS = Topics(CAMPAIGN)
+PLACE = TopicPartition(TOPICS.posts, 0)
+
+
+class Consumer:
+    """The one member of a group on a posts topic of one partition."""
+
+    def __init__(self, kafka, commit=None):
+        self.last_commit = commit
+        self._kafka, self._next = kafka, commit or 0
+
+    async def getmany(self, timeout_ms, max_records):
+        records = self._kafka.logs[PLACE][await self.position(PLACE) :][:max_records]
+        self._next += len(records)
+        await asyncio.sleep(0.001 if records else timeout_ms / 1000)
+        return {PLACE: records} if records else {}
+
+    async def position(self, place):
+        self._next = max(self._next, self._kafka.oldest[place])
+        return self._next
+
+    async def commit(self, offsets):
+        self.last_commit = offsets[PLACE]
+
+    async def committed(self, place):
+        return self.last_commit
+
+    async def beginning_offsets(self, places):
+        return {PLACE: self._kafka.oldest[PLACE]}
+
+    def last_stable_offset(self, place):
+        return len(self._kafka.logs[place])
+
+    def assignment(self):
+        return {PLACE}
+
+    def partitions_for_topic(self, topic):
+        return {0}
+
+
+@asynccontextmanager
+async def reading(kafka, commit=None, behind=False):
+    counters, packer = Counters(CollectorRegistry()), Packer(CAMPAIGN, KEY)
+    intake = Intake(Consumer(kafka, commit), TOPICS, packer, kafka, counters, kafka.clock)
+    running = asyncio.create_task(intake.run(lambda: behind))
+    yield intake
+    intake.draining = True
+    await running
+
+
+def post(kafka, number, **more):
+    value = json.dumps({"id": str(number), "author": "ann", "text": "#voteoak"}).encode()
+    kafka.append(TOPICS.posts, value, **more)
+
+
+def packs(kafka):
+    return [codec.decode(record.value, Pack) for record in kafka.records(TOPICS.packs)]
+
+
+def test_an_offset_is_committed_only_once_kafka_has_its_pack():
+    async def scenario(clock):
+        kafka = Kafka(clock)
+        kafka.latency = 10
+        post(kafka, 1)
+        async with reading(kafka) as intake:
+            await asyncio.sleep(9)
+            assert (intake.consumer.last_commit, intake.lag, packs(kafka)) == (None, 1, [])
+            await asyncio.sleep(2)
+            assert (intake.consumer.last_commit, intake.lag, len(packs(kafka))) == (1, 0, 1)
+
+    simulate(scenario)
+
+
+def test_a_trickle_is_gathered_and_for_longer_while_the_agents_are_behind():
+    async def scenario(clock):
+        counts = []
+        for behind in (False, True):
+            async with reading(kafka := Kafka(clock), behind=behind):
+                for number in range(300):
+                    post(kafka, number)
+                    await asyncio.sleep(0.01)
+                await asyncio.sleep(1)
+            assert sum(len(pack.rows) for pack in packs(kafka)) == 300
+            counts.append(len(packs(kafka)))
+        assert counts == [21, 7]  # Three seconds, in turns of 0.15 s and of 0.5 s.
+
+    simulate(scenario)
