@@ -17,6 +17,8 @@ from ...streams.ingest.formats.rows import Options
 from .columnar import arrow_batches, cells_of, flat_batches, float_cell, nested_batches
 from .records import BATCH_ROWS, dict_batches, plain_value
 
+_EXACT_FLOAT = 2**53  # From here on, a whole number may have lost digits.
+
 Batches = Iterator[list[Event | Skip]]
 
 
@@ -52,9 +54,9 @@ def _pandas(frame: Any, name: str, options: Options) -> Batches:
             names.append(str(label))
             columns.append(values)
     parts = [slice(start, start + BATCH_ROWS) for start in range(0, len(frame), BATCH_ROWS)]
-    if any(map(_holds_objects, columns)):
+    if _holds_records(names, columns):
         records = (
-            dict(zip(names, row, strict=True))
+            _record(names, row)
             for part in parts
             for row in zip(*(_values(column.iloc[part]) for column in columns), strict=True)
         )
@@ -70,14 +72,40 @@ def _column_name(label: Any) -> str:
     return ".".join(filter(None, map(str, label))) if isinstance(label, tuple) else str(label)
 
 
-def _holds_objects(column: Any) -> bool:
-    if column.dtype.kind not in "OV" or column.dtype.name in ("str", "string", "category"):
-        return False
-    return any(
-        isinstance(next(iter(value), None) if _is_list(value) else value, Mapping)
+def _holds_records(names: list[str], columns: list[Any]) -> bool:
+    """Tell whether the rows were JSON records: nested still, or flattened by json_normalize."""
+    dotted = any("." in name for name in names)
+    # CSV files have dotted names too, but they hold no lists, and their text has a usual name.
+    return (dotted and "text" not in find_columns(names, {})) or any(
+        isinstance(value, Mapping)
+        or (_is_list(value) and (dotted or isinstance(next(iter(value), None), Mapping)))
+        for column in columns
+        if column.dtype.kind in "OV" and column.dtype.name not in ("str", "string", "category")
         for value in column
         if type(value) is not str
     )
+
+
+def _record(names: list[str], row: tuple) -> dict[str, Any]:
+    """Undo what pandas did to a record: dots for its nesting, and floats for its whole numbers."""
+    record: dict[str, Any] = {}
+    for name, value in zip(names, row, strict=True):
+        if value is None:
+            continue
+        if type(value) is float and value.is_integer() and abs(value) < _EXACT_FLOAT:
+            value = int(value)
+        inner = record
+        while "." in name:
+            outer, rest = name.split(".", 1)
+            if outer in inner and type(inner[outer]) is not _Level:
+                break
+            inner, name = inner.setdefault(outer, _Level()), rest
+        inner[name] = value
+    return record
+
+
+class _Level(dict):
+    """A level of nesting that was made here. The caller's own dicts are never changed."""
 
 
 def _values(column: Any) -> list[Any]:

@@ -64,7 +64,7 @@ class Table:
 
     @product_errors()
     def to_csv(self, path: str | PathLike[str]) -> None:
-        """Write the file that the command exports, in which no cell can run as a formula."""
+        """Write the table as CSV, in which no cell can run as a spreadsheet's formula."""
         self._check_output(Path(path))
         write_columns(Path(path), self._columns)
 

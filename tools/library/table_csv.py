@@ -9,9 +9,9 @@ from ...streams.results.export_columns import Column, Columns
 from ..terminal.spreadsheet import _inert
 
 _BATCH_ROWS = 20_000
-_QUOTED = re.compile(r'[",\r\n]')
-# Cells are joined by NUL. Without these, none could run as a formula.
-_SUSPECT = re.compile(r'[";\t\r\n]|\0\s*+[-=+@＝＋－＠]')
+# Cells are searched together, joined by NUL. Without one of these, none could run as a formula.
+_BREAKS = '";\t\r\n'
+_OPENING_SIGN = re.compile(r"\0\s*+[-=+@＝＋－＠]")
 
 
 def write_columns(path: Path, columns: Columns) -> None:
@@ -45,10 +45,12 @@ def _spelled(values: np.ndarray) -> list[str]:
 
 def _texts(cells: list[str]) -> list[str]:
     joined = "\0".join(["", *cells])
-    if _SUSPECT.search(joined):
+    if any(mark in joined for mark in _BREAKS) or _OPENING_SIGN.search(joined):
         return [_quoted(str(_inert(cell))) for cell in cells]
     return list(map(_quoted, cells)) if "," in joined else cells
 
 
 def _quoted(cell: str) -> str:
-    return '"' + cell.replace('"', '""') + '"' if _QUOTED.search(cell) else cell
+    if "," in cell or '"' in cell or "\n" in cell or "\r" in cell:
+        return '"' + cell.replace('"', '""') + '"'
+    return cell

@@ -56,6 +56,14 @@ def test_every_form_reads_flat_rows_and_platform_records(form):
     assert read(records)[1].repost_handle == "u10"
 
 
+def test_records_that_pandas_flattened_are_nested_again():
+    tags = {"entities": {"hashtags": []}}
+    records = [x_v1() | tags, x_v1() | {"retweeted_status": x_v1()}, {"limit": {"track": 5}}]
+    assert read(pd.json_normalize(records)) == read(records)
+    frame = pd.DataFrame([{"by.name": "ann", "said": "hi"}])
+    assert read(frame, columns={"author": "by.name", "text": "said"})[0].author == "ann"
+
+
 @pytest.mark.parametrize(
     "values",
     [
