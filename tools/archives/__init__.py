@@ -91,4 +91,4 @@ def _checked(reader: SourceReader, joiner: Joiner) -> Iterator[Batch]:
             yield [*(held or ()), *joined]
             held = None
     if held:
-        raise InputError(f"{held[0].where}: no posts can be read from this file: {held[0].detail}")
+        raise InputError(f"{held[0].where}: no posts can be read: {held[0].detail}")

@@ -3,6 +3,7 @@ import gc
 import gzip
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -151,3 +152,13 @@ def test_the_example_notebook_runs(tmp_path, monkeypatch):
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     assert any("Share (95% interval)" in o.get("data", {}).get("text/html", "") for o in outputs)
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+
+
+def test_the_manuals_examples_run(campaign_file, monkeypatch):
+    monkeypatch.chdir(campaign_file.parent)
+    Path("posts.csv").write_text("author,text\nann,#voteoak\nbob,#voteelm\n")
+    names = {}
+    for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S):
+        exec(block, names)
+    assert names["result"].summary["accounts"]["seen"] == 2
+    assert factionwatch.replay(POSTS, names["as_dict"]).campaign == names["built"]

@@ -137,3 +137,17 @@ def test_it_is_served_from_the_command_and_from_python(island, saved):
             assert ask(address) == expected
         finally:
             process.terminate()
+
+
+def test_a_supervised_result_needs_no_model_file(trees, tmp_path):
+    words = {"Oak": "acorns and squirrels", "Elm": "graceful shady avenue"}
+    posts = [{"author": f"{s}{n}", "text": words[s], "label": s} for s in words for n in range(30)]
+    archive, model, path = (tmp_path / name for name in ("posts.json", "trees.model", "result"))
+    archive.write_text(json.dumps(posts))
+    assert invoke("train", archive, "--out", model).exit_code == 0
+    result = factionwatch.replay(posts, trees | {"method": "supervised", "model": model})
+    assert set(result.accounts["reasons"][0].split(", ")) == {"acorns", "squirrels"}
+    result.save(path)
+    model.unlink()
+    assert factionwatch.load(path).classify("acorns")["faction"] == "Oak"
+    assert str(tmp_path).encode() not in path.read_bytes()
