@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 from xxhash import xxh32_intdigest
 
 from ...models.campaign.schema import Campaign
@@ -22,6 +23,8 @@ PACK_NOTES = 20_000
 MAX_NAME = 200
 
 _KINDS = {"post": RowKind.POST, "delete": RowKind.DELETE, "close": RowKind.CLOSE}
+
+Hashes = NDArray[np.uint32]
 
 
 class Batch(Struct):
@@ -66,6 +69,7 @@ class Packer:
         self._partitions = campaign.partitions
         self._pseudonyms = pseudonyms
         self._wanted = {language_code(tag) for tag in campaign.languages}
+        self._usual = ("", *map(language_code, campaign.languages[:1]))  # These are read alike.
         self._languages = Memo(self._language, limit=1000)
         self._regions = Memo(Locator(campaign).place, limit=100_000) if campaign.regions else None
 
@@ -96,6 +100,7 @@ class Packer:
         texts[rows["kind"] != RowKind.POST] = ""
         sources = np.array([event.repost_handle[:MAX_NAME] for event in events], object)
         languages = np.array([self._languages[event.lang] or "" for event in events], object)
+        rows["digest"] = self._digests(events, languages, sources)
         sizes = ROW_CHARACTERS + _lengths(texts) + _lengths(sources)
         partitions = rows["account"] % np.uint64(self._partitions)
         for partition in np.unique(partitions).tolist():
@@ -116,12 +121,20 @@ class Packer:
         rows["handle"] = self._pseudonyms.handles([e.handle or e.author for e in events])
         rows["version"] = [event.version for event in events]
         rows["time"] = [np.inf if event.time is None else event.time for event in events]
-        rows["digest"] = _hashes([event.text for event in events])
         rows[ACCOUNT_HASH], rows[POST_HASH] = _hashes(authors) >> 16, _hashes(ids) >> 16
         rows["copies"] = rows["kind"] == RowKind.POST
         regions = self._regions
         rows["region"] = NOWHERE if regions is None else [regions[e.location] for e in events]
         return rows
+
+    def _digests(self, events: list[Event], languages: np.ndarray, sources: np.ndarray) -> Hashes:
+        """Copies whose terms differ must differ here, or the first to arrive would win."""
+        digests = _hashes([event.text for event in events])
+        unusual = (languages != self._usual[0]) & (languages != self._usual[-1])
+        digests[unusual] ^= _hashes(languages[unusual].tolist())
+        reposts = sources != ""
+        digests[reposts] += _hashes(sources[reposts].tolist())
+        return digests
 
     def _language(self, tags: str) -> str | None:
         """The post's language, "" if it is unknown, or None if the campaign leaves it out."""
@@ -135,7 +148,7 @@ def _lengths(texts: np.ndarray) -> np.ndarray:
     return np.fromiter(map(len, texts.tolist()), np.intp, len(texts))
 
 
-def _hashes(texts: list[str]) -> np.ndarray:
+def _hashes(texts: list[str]) -> Hashes:
     return np.fromiter(map(xxh32_intdigest, map(str.encode, texts)), np.uint32, len(texts))
 
 

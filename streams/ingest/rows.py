@@ -1,10 +1,12 @@
 """What is known of a post apart from its terms, and which of two copies counts."""
 
+from collections.abc import Mapping
 from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...models.places.regions import NOWHERE
 from ...models.primitives.arrays import Indices, run_starts
 
 
@@ -25,7 +27,7 @@ ROW = np.dtype(
         ("version", "<i8"),
         ("time", "<f8"),  # As the post states it. Infinite if it states none.
         ("arrived", "<f8"),
-        ("digest", "<u4"),  # Of the text.
+        ("digest", "<u4"),  # Of all that makes its terms: text, language and reposted account.
         ("handle", "<u4"),  # The pseudonym of the author's screen name, for @seeds.
         ("copies", "<u4"),
         # Short hashes of the author and of the id. They take no key, so that samples and caps
@@ -36,19 +38,26 @@ ROW = np.dtype(
         ("kind", "u1"),
     ]
 )
-CONTENT = ("kind", "version", "time", "digest", "region")
+CONTENT = ("kind", "version", "time", "digest", "region", "handle")
 
 
-def best_of_each(rows: np.ndarray) -> tuple[Indices, np.ndarray]:
+def best_of_each(rows: np.ndarray, seed_ranks: Mapping[int, int]) -> tuple[Indices, np.ndarray]:
     """Return the winner of each key, by position and with its copies merged in, in key order.
 
-    Of equals the first wins. Nothing else depends on the order of `rows`.
+    Of equals the first wins. Nothing else depends on the order of `rows`. `seed_ranks` gives the
+    handles that are seeds a rank below 0, so that the pseudonym key decides nothing that counts.
     """
     order = np.argsort(rows["key"])
     starts = run_starts(rows["key"][order])
     if len(starts) == len(rows):
         return order, rows.take(order)
-    precedence = (~rows["kind"], ~rows["version"], rows["time"], rows["digest"], rows["region"])
+    seeded = np.flatnonzero(np.isin(rows["handle"], list(seed_ranks)))
+    handles = rows["handle"].astype(np.int64)
+    handles[seeded] = [seed_ranks[handle] for handle in handles[seeded].tolist()]
+    precedence = (
+        *(~rows["kind"], ~rows["version"], rows["time"], rows["region"] == NOWHERE),
+        *(rows["digest"], rows["region"], handles),
+    )
     order = np.lexsort((*reversed(precedence), rows["key"]))
     best = rows.take(order[starts])
     best["copies"] = np.add.reduceat(rows["copies"][order], starts)

@@ -65,7 +65,7 @@ def trimmed(entry: Entry, post_index: PostIndex, current: Indices) -> Entry:
     slots = post_index.posts.find(rows["key"])
     held = np.flatnonzero(slots != ABSENT)
     kept = held[whole[held] | (post_index.rows["kind"][slots[held]] == RowKind.POST)]
-    winners, rows = best_of_each(rows[kept])
+    winners, rows = best_of_each(rows[kept], post_index.seed_ranks)
     term_sets = entry.term_sets.keep(whole[entry.term_sets.rows()]).take(kept[winners])
     return Entry(rows, term_sets, entry.progress, entry.expired)
 

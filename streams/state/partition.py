@@ -41,7 +41,11 @@ class Partition:
     ) -> None:
         self.number = number
         self.ledger = Ledger(store)
-        self.post_index = PostIndex()
+        seeds = [seed.strip() for faction in campaign.factions.values() for seed in faction.seeds]
+        names = [seed for seed in seeds if seed.startswith("@")]
+        handles = pseudonyms.handles(names).tolist()
+        self._writers = dict(zip(handles, map(keyword_term, names), strict=True))
+        self.post_index = PostIndex(handles)
         self.eraser = Eraser(self.ledger, self.post_index)
         self.scorings: dict[int, Scoring] = {}  # By model version id. Two while the model changes.
         self._campaign = campaign
@@ -49,9 +53,6 @@ class Partition:
         self._progress = Progress()
         self._seeds = Keywords.seeds(campaign)
         self._strata = Strata(self.post_index, len(campaign.factions))
-        seeds = [seed.strip() for faction in campaign.factions.values() for seed in faction.seeds]
-        names = [seed for seed in seeds if seed.startswith("@")]
-        self._writers = dict(zip(pseudonyms.handles(names), map(keyword_term, names), strict=True))
 
     def adopt(self, version: int, model: Model) -> None:
         """Choose a model before loading, which saves a second pass over the ledger."""

@@ -1,5 +1,6 @@
 """Which posts a partition holds. The answer is the same in whatever order rows are merged."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,7 +34,8 @@ class Merged:
 class PostIndex:
     """Keeps the winning copy of every post in memory, each in a numbered slot."""
 
-    def __init__(self) -> None:
+    def __init__(self, seed_handles: Sequence[int] = ()) -> None:
+        self.seed_ranks = {handle: ~rank for rank, handle in enumerate(seed_handles)}
         self.rows = np.zeros(0, ROW)  # By slot.
         self.account_slots = np.zeros(0, np.int32)  # By slot: the slot of the row's account.
         self.posts, self.accounts = HashIndex(), HashIndex()
@@ -49,7 +51,7 @@ class PostIndex:
         held = self.posts.find(rows["key"])
         held = distinct(held[held != ABSENT])
         before = self.rows.take(held)
-        winners, best = best_of_each(join_rows([before, rows]))
+        winners, best = best_of_each(join_rows([before, rows]), self.seed_ranks)
         slots = self.posts.assign(best["key"])
         self.rows = grown(self.rows, self.posts.size)
         self.account_slots = grown(self.account_slots, self.posts.size)
@@ -143,8 +145,10 @@ class PostIndex:
         self.counted += sign * int(posts.sum())
         self.duplicate += sign * int((np.maximum(rows["copies"][posts], 1) - 1).sum())
         self.dated += sign * len(times)
-        content = rows["key"] * (2 * rows["digest"].astype(np.uint64) + 1)
-        content ^= rows["time"].view(np.uint64)
+        content = rows["key"] ^ rows["time"].view(np.uint64)
+        for name in ("digest", "region", "handle"):
+            content *= 2 * rows[name].astype(np.uint64) + 1
+            content ^= content >> 32
         self.digest = (self.digest + sign * int(content[posts].sum())) % 2**64
         self._oldest = min(self._oldest, rows["arrived"].min())
         if self._latest is not None and (newest := times.max(initial=-np.inf)) >= self._latest:
