@@ -12,12 +12,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .models.campaign.schema import Campaign, Faction, IomNnSettings, Region
     from .models.primitives.errors import FactionwatchError, InputError
+    from .tools.coding.sampler import DrawnSheet
     from .tools.library.replay import replay
     from .tools.library.result import Result, load
+    from .tools.library.sample import sample
     from .tools.library.table import Table
 
 __all__ = [
     "Campaign",
+    "DrawnSheet",
     "Faction",
     "FactionwatchError",
     "InputError",
@@ -27,12 +30,15 @@ __all__ = [
     "Table",
     "load",
     "replay",
+    "sample",
 ]
 _MODULES = {
     ".models.campaign.schema": ("Campaign", "Faction", "IomNnSettings", "Region"),
     ".models.primitives.errors": ("FactionwatchError", "InputError"),
     ".tools.library.replay": ("replay",),
     ".tools.library.result": ("Result", "load"),
+    ".tools.coding.sampler": ("DrawnSheet",),
+    ".tools.library.sample": ("sample",),
     ".tools.library.table": ("Table",),
 }
 

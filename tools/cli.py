@@ -14,6 +14,7 @@ COMMANDS = {
     "demo": "Play a simulated campaign, with no broker or key.",
     "init": "Write a commented campaign file.",
     "replay": "Archive in, shares out.",
+    "sample": "Draw accounts into a sheet, for a person to code.",
     "inspect": "Print the events that a file yields.",
     "classify": "Give one text's faction, and the reasons.",
     "broker": "Run a one-node Apache Kafka on loopback.",

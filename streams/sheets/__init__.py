@@ -1,0 +1,1 @@
+"""Sheets of accounts that a person codes: their stored format, and their reader."""

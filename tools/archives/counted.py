@@ -1,0 +1,74 @@
+"""The posts that a replay would count, with their text and their own ids."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from tempfile import SpooledTemporaryFile
+
+import msgspec
+import numpy as np
+
+from ...models.campaign.schema import Campaign
+from ...streams.ingest.events import Event, Skip
+from ...streams.ingest.packs import Batch, Packer
+from ...streams.ingest.pseudonyms import Pseudonyms
+from ...streams.ingest.rows import ROW, RowKind, join_rows
+from ...streams.state.post_index import PostIndex
+
+_encode = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(tuple[bytes, list[Event]]).decode
+
+
+class CountedPosts:
+    """Applies the workers' rules for languages, copies, edits, deletes and closed accounts.
+
+    The text waits in an unnamed temporary file, so the posts can be gone through many times.
+    """
+
+    def __init__(self, languages: Sequence[str] = (), key: str = "counted") -> None:
+        self.pseudonyms = Pseudonyms(key)
+        self._index = PostIndex()
+        rules = Campaign(name="counted", factions={}, languages=tuple(languages), partitions=1)
+        self._packer = Packer(rules, self.pseudonyms)
+        self._file = SpooledTemporaryFile(64 * 2**20)  # noqa: SIM115
+        self._sizes: list[int] = []
+
+    def add(self, items: Sequence[Event | Skip], arrivals: np.ndarray | None = None) -> None:
+        """Take in a batch, with the times at which its items reached a topic if they did."""
+        count = len(items)
+        arrivals = np.full(count, time.time()) if arrivals is None else arrivals
+        batch = Batch(items, np.zeros(count, np.int32), np.arange(count), arrivals)
+        if packs := [pack for _, pack in self._packer.pack(batch) if len(pack.rows)]:
+            rows = join_rows([pack.rows for pack in packs])
+            won = np.sort(self._index.merge(rows).won)
+            won = won[rows["kind"][won] == RowKind.POST]
+            positions = np.concatenate([pack.positions for pack in packs])[won]
+            events = [items[position] for position in positions.tolist()]
+            self._sizes.append(self._file.write(_encode((rows[won].tobytes(), events))))
+
+    def erase(self, rows: np.ndarray) -> None:
+        """Apply the deletes and closes among rows that were made with the same key."""
+        if len(rows := rows[rows["kind"] > RowKind.POST]):
+            self._index.merge(rows)
+
+    def rows(self) -> np.ndarray:
+        """Return the `ROW` of each post that counts."""
+        return self._index.rows[self._index.post_slots()]
+
+    def are_closed(self, accounts: Iterable[str]) -> np.ndarray:
+        """Tell for each id whether its account was closed or forgotten."""
+        rows = self._index.rows
+        closed = rows["account"][rows["kind"] == RowKind.CLOSE]
+        return np.isin(self.pseudonyms.accounts(accounts), closed)
+
+    def batches(self) -> Iterator[list[Event]]:
+        """Yield each post that counts, once, in the order read."""
+        seen = np.zeros(self._index.posts.size, bool)
+        self._file.seek(0)
+        for size in self._sizes:
+            rows, events = _decode(self._file.read(size))
+            positions, slots = self._index.current(np.frombuffer(rows, ROW))
+            yield [events[position] for position in positions[~seen[slots]].tolist()]
+            seen[slots] = True
+
+    def __del__(self) -> None:
+        self._file.close()
