@@ -15,6 +15,7 @@ COMMANDS = {
     "init": "Write a commented campaign file.",
     "replay": "Archive in, shares out.",
     "sample": "Draw accounts into a sheet, for a person to code.",
+    "label": "Code a sheet on a local page.",
     "inspect": "Print the events that a file yields.",
     "classify": "Give one text's faction, and the reasons.",
     "broker": "Run a one-node Apache Kafka on loopback.",
