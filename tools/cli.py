@@ -19,6 +19,7 @@ COMMANDS = {
     "inspect": "Print the events that a file yields.",
     "classify": "Give one text's faction, and the reasons.",
     "broker": "Run a one-node Apache Kafka on loopback.",
+    "topics": "Print or create a campaign's Kafka topics.",
     "feed": "Send archives to the campaign's topic.",
     "collect": "Collect live posts from Bluesky, Mastodon or X.",
     "worker": "Run one worker: agents, retraining, dashboard and metrics.",

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
-from kafka.errors import KafkaError
+from kafka.errors import AuthorizationError, KafkaError, SaslAuthenticationFailedError
 from kafka.structs import TopicPartition
 
 from ...models.primitives.errors import FactionwatchError, InputError
@@ -19,6 +19,7 @@ CONNECT_SECONDS = 8
 _PREFIX = "FACTIONWATCH_KAFKA_"
 _PROTOCOLS = ("PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL")
 _MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
+_CLIENT_LOG = logging.getLogger("kafka")  # The library gives it a handler that prints nothing.
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ class Cluster:
             if not match or int(match[1]) > 65535:
                 raise InputError(f"--broker: {server!r} is not HOST:PORT, such as localhost:9092.")
         # Failures reach the user as exceptions. The client would also log each attempt.
-        logging.getLogger("kafka").setLevel(logging.CRITICAL)
+        _CLIENT_LOG.setLevel(logging.WARNING)
+        _CLIENT_LOG.propagate = False
         return cls(servers, _security())
 
     @property
@@ -46,9 +48,9 @@ class Cluster:
         """The keyword arguments that a client of either library needs to connect."""
         return {"bootstrap_servers": self.servers, **self.security}
 
-    def admin(self) -> Any:  # The published type stubs describe an older client.
+    def admin(self, **options: Any) -> Any:  # The published type stubs describe an older client.
         """Connect an admin client, which the caller closes."""
-        return self._connect(KafkaAdminClient)
+        return self._connect(KafkaAdminClient, **options)
 
     def producer(self, **options: Any) -> KafkaProducer:
         """Connect a producer, which the caller closes."""
@@ -70,14 +72,51 @@ class Cluster:
         try:
             yield
         except KafkaError as error:
-            raise FactionwatchError(
-                f"Cannot use Kafka at {','.join(self.servers)} ({error}). Check --broker and the "
-                f"{_PREFIX}* variables, or start one with `factionwatch broker`."
-            ) from None
+            raise FactionwatchError(_explanation(",".join(self.servers), error)) from None
 
     def _connect(self, client: type, **options: Any) -> Any:
-        with self.explained():
+        _CLIENT_LOG.addHandler(refusals := _Refusals())
+        try:
             return client(**self.settings, bootstrap_timeout_ms=CONNECT_SECONDS * 1000, **options)
+        except KafkaError as error:
+            cause = refusals.last or error
+            raise FactionwatchError(_explanation(",".join(self.servers), cause)) from None
+        finally:
+            _CLIENT_LOG.removeHandler(refusals)
+
+
+class _Refusals(logging.Handler):
+    """Hears why a first connection failed. The client logs that, and raises only a time-out."""
+
+    last: Exception | None = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        """Keep a refused sign-in or a failure of TLS."""
+        for cause in record.args or ():
+            if isinstance(cause, SaslAuthenticationFailedError) or _is_tls_failure(cause):
+                self.last = cause  # pyright: ignore
+
+
+def _is_tls_failure(error: object) -> bool:
+    return isinstance(error, Exception) and "[SSL" in str(error)
+
+
+def _explanation(address: str, error: Exception) -> str:
+    if isinstance(error, SaslAuthenticationFailedError):
+        return (
+            f"Kafka at {address} refused the sign-in ({error}). Check {_PREFIX}USERNAME, "
+            "_PASSWORD and _MECHANISM."
+        )
+    if _is_tls_failure(error):
+        what = "refused the sign-in" if "_ALERT_" in str(error) else "failed the TLS handshake"
+        files = f"{_PREFIX}CA_FILE, _CERT_FILE and _KEY_FILE"
+        return f"Kafka at {address} {what} ({error}). Check {files}."
+    if isinstance(error, AuthorizationError):
+        return f"Kafka at {address} denied access ({error}). Check this user's permissions."
+    return (
+        f"Cannot use Kafka at {address} ({error}). Check --broker and the {_PREFIX}* variables, "
+        "or start one with `factionwatch broker`."
+    )
 
 
 class TopicReader:
@@ -92,8 +131,12 @@ class TopicReader:
 
     def stored(self) -> Iterator[bytes]:
         """Yield the values that the topic held when reading began."""
+        return (record.value for record in self.records() if record.value)
+
+    def records(self) -> Iterator[Any]:
+        """Yield the records that the topic held when reading began, with their keys."""
         while self._end and self._consumer.position(self._place) < self._end:
-            yield from (record.value or b"" for record in self.poll())
+            yield from self.poll()
 
     def skip_to_newest(self) -> None:
         """Go to the last record, so that it is the next to be read."""

@@ -1,29 +1,35 @@
-"""A campaign's topics, and how long each keeps what it holds."""
+"""A campaign's topics, and the partitions and settings that each should have."""
 
 from collections.abc import Iterable
 from contextlib import closing
 
-from kafka.errors import TopicAlreadyExistsError, for_code
-
 from ...models.campaign.schema import Campaign
 from .cluster import Cluster
+from .layout import DAY, HOUR, MINUTE, Layout, create_missing
 
 MAX_MESSAGE_BYTES = 8 * 2**20  # On the workers' own topics. The posts topic keeps Kafka's limit.
-_MINUTE, _HOUR, _DAY = 60_000, 3_600_000, 86_400_000
+TEXT_RETENTION = 3 * DAY
+
+_DELETED = {"cleanup.policy": "delete"}
+_LARGE = {"max.message.bytes": MAX_MESSAGE_BYTES}
+_FOR_EVER = {"retention.ms": -1, "retention.bytes": -1}
 _AT_MOST_A_GIGABYTE = {"retention.bytes": 2**30, "segment.bytes": 2**27}
+# Otherwise a producer's old timestamps would have Kafka delete posts before they are read.
+_BROKER_TIME = {"message.timestamp.type": "LogAppendTime"}
 
 
-def _kept_for(retention: int) -> dict[str, object]:
+def _kept_for(retention: int) -> dict[str, int]:
     # Kafka deletes whole segments only, so they must be short too.
-    return {"retention.ms": retention, "segment.ms": min(retention, 6 * _HOUR)}
+    return {"retention.ms": retention, "segment.ms": min(retention, 6 * HOUR)}
 
 
-def _compacted_within(lag: int) -> dict[str, object]:
-    return {"cleanup.policy": "compact", "max.compaction.lag.ms": lag, "segment.ms": lag}
+def _compacted(partitions: int, lag: int, *, exact: bool = False) -> Layout:
+    within = {"max.compaction.lag.ms": lag, "segment.ms": lag}
+    return Layout(partitions, {"cleanup.policy": "compact"} | _LARGE, within, exact=exact)
 
 
 class Topics:
-    """Names a campaign's topics, and creates them."""
+    """Names a campaign's topics, and gives the layout of each."""
 
     def __init__(self, campaign: Campaign) -> None:
         self.posts = base = campaign.posts_topic
@@ -36,33 +42,28 @@ class Topics:
         self.samples = f"{base}.samples"
         self.models = f"{base}.models"
         self.identity = f"{base}.identity"
-        large = {"max.message.bytes": MAX_MESSAGE_BYTES}
-        many = campaign.partitions
-        self._layout: dict[str, tuple[int, dict[str, object]]] = {
-            self.posts: (many, _kept_for(3 * _DAY)),
-            self.packs: (many, _kept_for(3 * _DAY) | large),
-            self.dead_letters: (1, _kept_for(3 * _DAY) | large),
-            self.ledger: (many, _compacted_within(_DAY) | large),
-            self.tallies: (many, _compacted_within(_HOUR) | large),
-            self.models: (1, _compacted_within(10 * _MINUTE) | large),
-            self.reports: (1, _kept_for(10 * _MINUTE) | large),
-            self.samples: (1, _kept_for(10 * _MINUTE) | large),
-            self.scores: (1, _kept_for(7 * _DAY) | large | _AT_MOST_A_GIGABYTE),
-            self.identity: (1, {"retention.ms": -1, "retention.bytes": -1}),
+        self.forgotten = f"{base}.forgotten"
+        many, own, text = campaign.partitions, _DELETED | _LARGE, _kept_for(TEXT_RETENTION)
+        self.layouts = {
+            self.posts: Layout(many, {}, _DELETED | text | _BROKER_TIME),
+            self.packs: Layout(many, own, text, exact=True),
+            self.dead_letters: Layout(1, own, text),
+            self.ledger: _compacted(many, DAY, exact=True),
+            self.tallies: _compacted(many, HOUR, exact=True),
+            self.models: _compacted(1, 10 * MINUTE),
+            self.reports: Layout(1, own, _kept_for(10 * MINUTE)),
+            self.samples: Layout(1, own, _kept_for(10 * MINUTE)),
+            self.scores: Layout(1, own, _kept_for(7 * DAY) | _AT_MOST_A_GIGABYTE),
+            self.identity: Layout(1, _DELETED | _FOR_EVER, {}),
+            self.forgotten: Layout(1, {}, _DELETED | _FOR_EVER),
         }
+
+    @property
+    def of_workers(self) -> dict[str, Layout]:
+        """The layouts of the topics that a worker cannot run without."""
+        return {name: layout for name, layout in self.layouts.items() if name != self.forgotten}
 
     def create(self, cluster: Cluster, names: Iterable[str] | None = None) -> None:
         """Create those that are missing, all by default, with the cluster's replication."""
         with cluster.explained(), closing(cluster.admin()) as admin:
-            wanted = list(names or self._layout)
-            existing = set(admin.list_topics())
-            missing = {
-                name: {"num_partitions": count, "configs": {k: str(v) for k, v in configs.items()}}
-                for name, (count, configs) in self._layout.items()
-                if name in wanted and name not in existing
-            }
-            if missing:
-                for topic in admin.create_topics(missing, raise_errors=False)["topics"]:
-                    if topic["error_code"] not in (0, TopicAlreadyExistsError.errno):
-                        raise for_code(topic["error_code"])(topic["error_message"])
-            admin.wait_for_topics(wanted, timeout_ms=30_000)
+            create_missing(admin, {name: self.layouts[name] for name in names or self.layouts})
