@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .models.campaign.schema import Campaign, Faction, IomNnSettings, Region
     from .models.primitives.errors import FactionwatchError, InputError
     from .tools.coding.sampler import DrawnSheet
+    from .tools.library.explore import Exploration, explore
     from .tools.library.replay import replay
     from .tools.library.result import Result, load
     from .tools.library.sample import sample
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Campaign",
     "DrawnSheet",
+    "Exploration",
     "Faction",
     "FactionwatchError",
     "InputError",
@@ -28,6 +30,7 @@ __all__ = [
     "Region",
     "Result",
     "Table",
+    "explore",
     "load",
     "replay",
     "sample",
@@ -35,6 +38,7 @@ __all__ = [
 _MODULES = {
     ".models.campaign.schema": ("Campaign", "Faction", "IomNnSettings", "Region"),
     ".models.primitives.errors": ("FactionwatchError", "InputError"),
+    ".tools.library.explore": ("Exploration", "explore"),
     ".tools.library.replay": ("replay",),
     ".tools.library.result": ("Result", "load"),
     ".tools.coding.sampler": ("DrawnSheet",),

@@ -12,6 +12,7 @@ from ..models.primitives.errors import FactionwatchError, InputError
 
 COMMANDS = {
     "demo": "Play a simulated campaign, with no broker or key.",
+    "explore": "Describe an archive, find its camps and draft a campaign.",
     "init": "Write a commented campaign file.",
     "replay": "Archive in, shares out.",
     "sample": "Draw accounts into a sheet, for a person to code.",

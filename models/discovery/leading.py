@@ -5,19 +5,22 @@ from numpy.typing import NDArray
 
 from ..campaign.schema import Campaign
 from ..features.featurizer import named_tokens
-from ..features.keywords import keyword_term, learnable
+from ..features.keywords import Keywords, keyword_term, learnable
 from ..measures.intervals import wilson_interval
 from ..measures.verdicts import UNDECIDED
 from ..methods.diagnostics import LeadingTerm
 from ..methods.sample import Sample
 from ..primitives.arrays import Floats, distinct
 from ..text.terms import Kind, Vocabulary, kinds
+from .spam import Origins
 
 SHOWN = 15
 SUGGESTED = 8
 MIN_USERS = 10  # Decided ones. A lean among fewer would come near to naming their factions.
 LEADS = 0.55  # What a term's lean must clearly exceed, if factions were of equal size.
 FIT_TO_SEED = 0.8
+MIN_SEEDED_USERS = 3
+SEEDED_LEAN = 0.85  # Among a hashtag's users who also use seeds, by number and by rate.
 
 
 class Usage:
@@ -29,6 +32,10 @@ class Usage:
         self._terms = terms = terms[learnable(campaign, terms)]
         factions = len(campaign.factions)
         posts, columns = sample.term_sets.find(Vocabulary(terms))
+        tagged = kinds(terms)[columns] == Kind.HASHTAG
+        uses = posts[tagged], columns[tagged], len(terms)
+        spam = Origins.of(sample.term_sets, sample.account).spam(*uses)
+        self._fit = _vouched_for(campaign, sample, *uses) & ~spam
         decided = faction[sample.account[posts]] != UNDECIDED
         posts, columns = posts[decided], columns[decided]
 
@@ -51,11 +58,13 @@ class Usage:
         self._least = wilson_interval(self._lean, witnesses.clip(1))[0]
 
     def leading_terms(self) -> dict[str, list[LeadingTerm]]:
+        """Return the terms that speak most for each faction."""
         return self._best(self._least > LEADS, SHOWN)
 
     def suggestions(self) -> dict[str, list[LeadingTerm]]:
+        """Return each faction's new hashtags, without spam and those that opponents use."""
         named = [keyword_term(token) for token in named_tokens(self._campaign)]
-        new = (kinds(self._terms) == Kind.HASHTAG) & ~np.isin(self._terms, named)
+        new = self._fit & ~np.isin(self._terms, named)
         return self._best(new & (self._least > FIT_TO_SEED), SUGGESTED)
 
     def _best(self, eligible: NDArray[np.bool_], count: int) -> dict[str, list[LeadingTerm]]:
@@ -77,6 +86,33 @@ class Usage:
             if len(listed) == count:
                 break
         return list(listed.values())
+
+
+def _vouched_for(
+    campaign: Campaign, sample: Sample, posts: np.ndarray, columns: np.ndarray, size: int
+) -> NDArray[np.bool_]:
+    """Factions by hashtags: whether, of the users who use seeds, nearly all are the faction's.
+
+    Verdicts cannot show this, since a model that has learned a hashtag gives all its users to one
+    side, opponents included.
+    """
+    factions, labels = len(campaign.factions), Keywords.seeds(campaign).labels(sample.term_sets)
+    cells = (sample.account * factions + labels)[labels >= 0]
+    seeded = np.bincount(cells, minlength=len(sample.weight) * factions).reshape(-1, factions)
+    side = np.where(2 * seeded.max(axis=1) > seeded.sum(axis=1), seeded.argmax(axis=1), factions)
+    accounts, column = _distinct_pairs(sample.account[posts], columns)
+
+    def by_side(weights: Floats | None) -> np.ndarray:
+        counts = np.bincount(side[accounts] * size + column, weights, (factions + 1) * size)
+        return counts.reshape(factions + 1, size)[:factions]
+
+    users = by_side(sample.weight[accounts])
+    rates = users / np.bincount(side, sample.weight, factions + 1)[:factions, None].clip(1)
+    return (
+        (by_side(None) >= MIN_SEEDED_USERS)
+        & (users >= SEEDED_LEAN * users.sum(axis=0))
+        & (rates >= SEEDED_LEAN * np.sort(rates, axis=0)[-2:].sum(axis=0))
+    )
 
 
 def _distinct_pairs(owners: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

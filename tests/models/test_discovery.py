@@ -35,7 +35,7 @@ def test_a_suggestion_is_a_new_hashtag_with_its_true_figures(trained):
 
 def test_terms_that_few_use_or_that_have_no_name_or_are_ignored_are_never_shown():
     people = [(0, ["#voteoak #secret #plain #noise"])] * 9 + [(1, ["#voteelm"])] * 60
-    people += [(0, ["#voteoak #plain #noise #nameless"])] * 50
+    people += [(0, [f"#voteoak #plain #noise #nameless own{n}"]) for n in range(50)]
     result = Trained(campaign_of(method="hashtags", ignore=("#noise",)), people)
     names = {term: name for term, name in result.sample.names.items() if name != "#nameless"}
     found = diagnostics_of(result, replace(result.sample, names=names))

@@ -1,0 +1,1 @@
+"""Finds an archive's camps with no seeds, from who tags, mentions and reposts what."""

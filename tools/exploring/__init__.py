@@ -1,0 +1,1 @@
+"""Describes an archive and its camps, and drafts a campaign for it."""
