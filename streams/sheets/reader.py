@@ -14,7 +14,7 @@ from ..ingest.rows import RowKind
 from .codes import Choices, Code, Label
 from .grid import Grid, read_grid
 from .ids import could_show, typed_account
-from .stamps import Design, Key
+from .stamps import Design, Key, post_fingerprints
 
 Stamp = TypeVar("Stamp", Design, Key)
 
@@ -55,8 +55,8 @@ class Sheet:
         keys = [row.key for row in self.drawn if row.key]
         accounts = pseudonyms.accounts([key.account for key in keys])
         posts = posts[np.isin(posts["account"], accounts) & (posts["kind"] == RowKind.POST)]
-        digests = np.array([key.digest for key in keys], np.uint64)
-        return np.isin(accounts ^ digests, posts["account"] ^ posts["digest"])
+        named = np.array([key.post for key in keys], np.uint64)
+        return np.isin(accounts ^ named, posts["account"] ^ post_fingerprints(posts))
 
     def refuse_another_archive(self, recognised: int) -> None:
         """Raise InputError unless at least half of the drawn rows were recognised."""
@@ -83,7 +83,7 @@ def sheet_of(grid: Grid, factions: Sequence[str] | None = None) -> Sheet:
     for index, (account, handle, label, key) in enumerate(zip(*columns, strict=True)):
         if (account or handle or label or key) and not _is_header(account, label):
             row = _row(grid, index, account, handle, _label(grid, index, label, choices), key)
-            name = fold(row.account) if row.account[0] == "@" else row.account
+            name = fold(row.account) if row.account[0] == "@" and not row.key else row.account
             rows[name] = _merged(grid, rows[name], row) if name in rows else row
     drawn = [row for row in rows.values() if row.key]
     drawn.sort(key=lambda row: row.key.position)

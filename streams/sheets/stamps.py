@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from typing import Self
 from urllib.parse import parse_qs, urlencode
 
+import numpy as np
+from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from ...models.primitives.errors import InputError
+from ..ingest.rows import POST_HASH
 
 SHEET_FORMAT = 1
 
@@ -17,6 +20,12 @@ SHEET_FORMAT = 1
 def draw_order(draw: int, account: str) -> int:
     """Return the hash by which accounts are drawn, the lowest first."""
     return xxh3_64_intdigest(f"{draw}:{account}".encode())
+
+
+def post_fingerprints(posts: np.ndarray) -> NDArray[np.uint64]:
+    """Return a hash of each `ROW`'s post id and time, which no campaign or pseudonym key alters."""
+    seconds = np.floor(np.nan_to_num(posts["time"], posinf=0)) % 2**16
+    return posts[POST_HASH].astype(np.uint64) << np.uint64(16) | seconds.astype(np.uint64)
 
 
 @dataclass(frozen=True)
@@ -59,13 +68,13 @@ class Key:
 
     account: str
     position: int  # In the draw, from 1.
-    # The `digest` of one of the account's posts. Two archives can have the same ids, such as
+    # The fingerprint of one of the account's posts. Two archives can have the same ids, such as
     # 1, 2 and 3, but not the same posts too.
-    digest: int
+    post: int
 
     def cell(self) -> str:
         """Write the `key` cell."""
-        return urlencode({"n": self.position, "id": self.account, "post": f"{self.digest:08x}"})
+        return urlencode({"n": self.position, "id": self.account, "post": f"{self.post:08x}"})
 
     @classmethod
     def of_cell(cls, cell: str) -> Self:

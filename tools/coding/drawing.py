@@ -4,10 +4,11 @@ import heapq
 from dataclasses import dataclass
 from functools import partial
 
-from xxhash import xxh3_64_intdigest, xxh32_intdigest
+import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from ...streams.ingest.events import Event
-from ...streams.sheets.stamps import Key, draw_order
+from ...streams.sheets.stamps import Key, draw_order, post_fingerprints
 from ..archives.counted import CountedPosts
 from ..terminal.quoting import day, quoted
 
@@ -36,11 +37,21 @@ def draw_accounts(
         for post in batch:
             if post.author in posts:
                 posts[post.author].append(post)
-    drawn = [_drawn(number, own, shown) for number, own in enumerate(posts.values(), 1)]
-    return drawn, len(everyone)
+    keys = _keys(counted, chosen)
+    return [_drawn(key, posts[key.account], shown) for key in keys], len(everyone)
 
 
-def _drawn(position: int, posts: list[Event], shown: int) -> Drawn:
+def _keys(counted: CountedPosts, accounts: list[str]) -> list[Key]:
+    """Each names its account's newest post, which is the last to expire."""
+    rows, pseudonyms = counted.rows(), counted.pseudonyms.accounts(accounts)
+    rows = rows[np.isin(rows["account"], pseudonyms)]
+    rows = rows[np.lexsort((post_fingerprints(rows), rows["time"]))]
+    newest = dict(zip(rows["account"].tolist(), post_fingerprints(rows).tolist(), strict=True))
+    pairs = enumerate(zip(accounts, pseudonyms.tolist(), strict=True), 1)
+    return [Key(account, position, newest[pseudonym]) for position, (account, pseudonym) in pairs]
+
+
+def _drawn(key: Key, posts: list[Event], shown: int) -> Drawn:
     posts.sort(key=lambda post: (post.time or 0, post.id))
     # By hash, since a choice by seeds or by the model would lead the coder to the model's verdict.
     texts = {quoted(post, CELL_CHARACTERS): post for post in posts}
@@ -52,6 +63,5 @@ def _drawn(position: int, posts: list[Event], shown: int) -> Drawn:
         " ".join(filter(None, ["•", day(post.time), quoted(post, room)]))
         for post in map(texts.__getitem__, chosen)
     ]
-    key = Key(posts[-1].author, position, xxh32_intdigest(posts[-1].text.encode()))
     handle = next((post.handle for post in reversed(posts) if post.handle), "")
     return Drawn(key, handle.removeprefix("@"), len(posts), "\n".join(lines))

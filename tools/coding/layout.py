@@ -37,7 +37,8 @@ def laid_out(
     missing = [name for name in COLUMNS if old.column(name) is None]
     grid = Grid(old.name, old.titles, old.header + missing, [], old.separator)
     places = {name: grid.column(name) or 0 for name in COLUMNS}
-    left = {_name(row.account): row for row in (*earlier.drawn, *earlier.added)}
+    left = {_name(row.account): row for row in earlier.added}
+    left |= {row.account: row for row in earlier.drawn}
     shared = {"choices": " / ".join(Choices(design.factions).written), "design": design.cell()}
 
     def cells_of(row: Row | None, changes: dict[str, str]) -> list[str]:
@@ -49,7 +50,8 @@ def laid_out(
 
     for account in drawn:
         key = account.key
-        row = left.pop(_name(key.account), None) or left.pop(f"@{fold(account.handle)}", None)
+        handle = "@" + fold(account.handle or key.account).removeprefix("@")
+        row = left.pop(key.account, None) or left.pop(handle, None)
         own = {"account": key.account, "handle": account.handle, "posts": account.posts}
         own |= {"post_count": str(account.post_count), "number": str(key.position)}
         grid.rows.append(cells_of(row, own | shared | {"key": key.cell()}))

@@ -12,6 +12,8 @@ from factionwatch.streams.sheets.stamps import draw_order
 from support.commands import invoke
 from support.sheets import code, draw, posts_of, rows_of, save
 
+SAME_IDS = [post | {"time": post["time"] + 1000} for post in posts_of(word="another")]
+
 
 def test_the_accounts_and_posts_are_those_that_replay_counts(campaign_file):
     posts = [
@@ -96,6 +98,15 @@ def test_a_top_up_continues_the_draw_and_keeps_all_the_work(campaign_file, tmp_p
     assert [row["notes"] for row in rows] == ["sure"] * 4 + [""] * 5 + ["ask a colleague"]
 
 
+def test_a_sheet_knows_its_archive_under_other_languages(campaign_file):
+    authors = ["@Bob", "@bob", "id:5", "'q", "a;=b\n-c", "account", "1316500000000000000"]
+    posts = [{"author": a, "text": "hola", "lang": "en", "repost_handle": "ann"} for a in authors]
+    code(draw(campaign_file, posts).path, ["Oak"] * 7)
+    campaign_file.write_text(campaign_file.read_text().replace('["en"]', '["es", "en"]'))
+    topped = draw(campaign_file, posts, top_up=True)
+    assert (sorted(topped.accounts), topped.blank) == (sorted(authors), 0)
+
+
 def test_a_top_up_from_a_grown_archive_is_a_sample_of_that_archive(campaign_file, tmp_path):
     first = draw(campaign_file)
     code(first.path, ["Oak"] * 10)
@@ -115,7 +126,7 @@ def test_a_top_up_from_a_grown_archive_is_a_sample_of_that_archive(campaign_file
         ({}, "already exists.*top_up=True"),
         ({"top_up": True, "size": 5}, "ask for 15"),
         ({"top_up": True, "draw": 2}, "is draw 0"),
-        ({"top_up": True, "posts": posts_of(word="same ids")}, "another archive: only 0 of its 10"),
+        ({"top_up": True, "posts": SAME_IDS}, "another archive: only 0 of its 10"),
         ({"top_up": True, "size": 0}, "size: write a whole number"),
         ({"top_up": True, "size": 20.5}, "size: write a whole number"),
     ],
