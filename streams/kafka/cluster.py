@@ -140,7 +140,8 @@ class TopicReader:
 
     def skip_to_newest(self) -> None:
         """Go to the last record, so that it is the next to be read."""
-        self._consumer.seek(self._place, max(self._end - 1, 0))
+        if self._consumer.assignment():
+            self._consumer.seek(self._place, max(self._end - 1, 0))
 
     def poll(self) -> list[Any]:
         """Wait up to a second for records."""

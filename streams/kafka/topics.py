@@ -9,6 +9,9 @@ from .layout import DAY, HOUR, MINUTE, Layout, create_missing
 
 MAX_MESSAGE_BYTES = 8 * 2**20  # On the workers' own topics. The posts topic keeps Kafka's limit.
 TEXT_RETENTION = 3 * DAY
+# Kafka compacts closed segments only, and closes one only when it is written to. So compacted
+# topics are regularly sent this key with no value.
+ROLL, ROLL_SECONDS = (b"roll", None), 600
 
 _DELETED = {"cleanup.policy": "delete"}
 _LARGE = {"max.message.bytes": MAX_MESSAGE_BYTES}

@@ -71,6 +71,7 @@ class ClusterView:
         self.loaded_models = {start.id: self.newest}  # Oldest first.
         self.trends = Trends(campaign, self.newest.model, None, [])
         self.reports: dict[int, PartitionReport] = {}
+        self.lost_with_topics: list[tuple[float, float, str]] = []  # Gaps that no ledger records.
         self._first_heard = 0.0
         self._heard: dict[int, float] = {}
         self._heartbeats: dict[str, Heartbeat] = {}
@@ -86,12 +87,13 @@ class ClusterView:
 
     def add_heartbeat(self, heartbeat: Heartbeat, now: float) -> None:
         """Take in a worker's reports, unless it has another campaign file."""
+        if heartbeat.reports:  # After a campaign change, a worker may hear no other kind.
+            self._first_heard = self._first_heard or now
         if heartbeat.fingerprint != self.newest.version.fingerprint:
             return
         heartbeat.time = now  # Workers' clocks need not agree.
         self._heartbeats = {beat.worker: beat for beat in (*self.heartbeats(now), heartbeat)}
         for report in heartbeat.reports:
-            self._first_heard = self._first_heard or now
             if before := self.reports.get(report.partition):
                 fresh = self._heard[report.partition] >= now - STALE_SECONDS
                 if report.restoring and report.packs < before.packs:

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from ..state.progress import joined_gaps
 from .cluster_view import ClusterView
 from .times import iso_time
 
@@ -32,12 +33,14 @@ class Stream(Struct):
     expire_days: float | None  # None in a replay, which expires nothing.
     expired: int
     restoring: list[int] = []  # Those of `missing` that show saved figures while they load.
+    stalled: list[str] = []  # Topics that are not taking the workers' writes.
 
 
 def source_of(view: ClusterView, now: float, live: bool) -> Source:
     """Describe the source. A replay is not `live`, so its source is never silent."""
     last = view.last_arrival
-    gaps = sorted(gap for report in view.reports.values() for gap in report.progress.gaps)
+    noted = [gap for report in view.reports.values() for gap in report.progress.gaps]
+    gaps = joined_gaps(noted + view.lost_with_topics)
     return Source(
         last_post=iso_time(min(last, now)) if last else None,
         silent=live and 0 < last < now - view.campaign.silent_seconds,
@@ -55,6 +58,7 @@ def stream_of(view: ClusterView, now: float, live: bool) -> Stream:
         expire_days=view.campaign.expire_days if live else None,
         expired=sum(report.expired for report in view.reports.values()),
         restoring=sorted(number for number, report in view.reports.items() if report.restoring),
+        stalled=sorted({beat.stalled for beat in view.heartbeats(now) if beat.stalled}),
     )
 
 
@@ -71,6 +75,8 @@ def health_notes(source: Source, stream: Stream) -> list[str]:
             f"Restoring: {len(stream.restoring)} partition(s) show figures from before a restart, "
             "until their posts are loaded."
         )
+    if stream.stalled:
+        notes.append(f"Stalled: Kafka is not taking writes to {', '.join(stream.stalled)}.")
     if source.silent:
         notes.append(f"The source is silent: no post has arrived since {source.last_post}.")
     if source.gaps:

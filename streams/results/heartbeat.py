@@ -14,3 +14,4 @@ class Heartbeat(Struct, tag="Pulse"):
     reports: list[PartitionReport]
     lag: int = 0
     error: str | None = None
+    stalled: str | None = None  # The topic that is keeping one of its writes waiting.

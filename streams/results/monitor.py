@@ -35,3 +35,8 @@ class Probes(Protocol):
     def has_figures(self) -> bool:
         """Whether there are figures to serve, which can be so before the monitor is ready."""
         ...
+
+    @property
+    def stalled(self) -> str | None:
+        """The topic, if any, that has kept one of the worker's writes waiting for too long."""
+        ...

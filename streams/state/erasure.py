@@ -1,5 +1,6 @@
 """Rewrites the ledger without what is no longer held."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...models.primitives.arrays import Indices
 from ...models.primitives.hash_index import ABSENT
-from ..ingest.rows import POST_HASH, ROW, RowKind, best_of_each
+from ..ingest.rows import POST_HASH, ROW, RowKind, best_of_each, join_rows
 from .ledger import Entry, Ledger, Span
 from .post_index import PostIndex
 
@@ -51,7 +52,8 @@ class Eraser:
         expired, self._expired_keys = int(erased.sum()), self._expired_keys[~erased]
         kept.expired += expired
         self.expired += expired
-        self._ledger.replace(spans, Span(spans[0].first, spans[-1].last), kept)
+        new = spans[0] if len(spans) == 1 else Span(spans[0].first, spans[-1].last)
+        self._ledger.replace(spans, new, kept)
 
 
 def trimmed(entry: Entry, post_index: PostIndex, current: Indices) -> Entry:
@@ -68,6 +70,21 @@ def trimmed(entry: Entry, post_index: PostIndex, current: Indices) -> Entry:
     winners, rows = best_of_each(rows[kept], post_index.seed_ranks)
     term_sets = entry.term_sets.keep(whole[entry.term_sets.rows()]).take(kept[winners])
     return Entry(rows, term_sets, entry.progress, entry.expired)
+
+
+def erased_by_closes(rows: np.ndarray, post_index: PostIndex) -> dict[int, int]:
+    """Count the posts, held or among the rows, that each close will erase, by the close's row."""
+    closes = np.flatnonzero(rows["kind"] == RowKind.CLOSE)
+    if not len(closes):
+        return {}
+    closed, accounts = rows["account"][closes], post_index.accounts.find(rows["account"][closes])
+    slots = np.flatnonzero(np.isin(post_index.account_slots, accounts[accounts != ABSENT]))
+    theirs = join_rows([post_index.rows.take(slots), rows[np.isin(rows["account"], closed)]])
+    _, best = best_of_each(theirs, post_index.seed_ranks)
+    posts = Counter(best["account"][best["kind"] == RowKind.POST].tolist())
+    return {
+        row: posts[account] for row, account in zip(closes.tolist(), closed.tolist(), strict=True)
+    }
 
 
 def _kinds(entry: Entry) -> np.ndarray:

@@ -2,10 +2,11 @@
 
 An entry is written whole under the offsets that it covers, so writing it twice is harmless. It
 is removed only after a wider one covers it, so no crash or stray late write can leave a hole.
+An entry too large for one Kafka record is stored in parts, which count once part 0 is stored.
 """
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple, Protocol
 
@@ -13,12 +14,14 @@ import numpy as np
 from msgspec import Struct, field
 
 from ...models.primitives import codec
+from ...models.primitives.arrays import run_starts
 from ...models.text.term_sets import TermSets
 from ..ingest.rows import join_rows
 from .progress import Progress
 
 MERGED_BYTES = 512 * 1024
 MERGE_FACTOR = 8
+PART_BYTES = 4 * 2**20  # With one more post of the greatest length, a part still fits a record.
 _KEY = struct.Struct(">QQ")
 
 Write = tuple[bytes, bytes | None]  # A key, and its new value or None to remove it.
@@ -37,11 +40,17 @@ class Span(NamedTuple):
 
     first: int
     last: int
+    part: int = 0
+
+    @classmethod
+    def of_key(cls, key: bytes) -> "Span":
+        """Read the span that a stored key names."""
+        return cls(*_KEY.unpack_from(key), part=int.from_bytes(key[_KEY.size :]))  # pyright: ignore
 
     @property
     def key(self) -> bytes:
         """The key of the span's entry. Keys sort as spans do."""
-        return _KEY.pack(*self)
+        return _KEY.pack(self.first, self.last) + (self.part.to_bytes(2) if self.part else b"")
 
 
 class Entry(Struct):
@@ -51,6 +60,16 @@ class Entry(Struct):
     term_sets: TermSets = field(name="bags")
     progress: Progress  # As it stood after the entry's last pack.
     expired: int = 0
+
+    def in_parts(self) -> list["Entry"]:
+        """Cut the entry by its encoded size, in the same places on every worker."""
+        terms = self.term_sets
+        if self.rows.nbytes + terms.sizes.nbytes + terms.terms.nbytes <= PART_BYTES:
+            return [self]
+        fixed = self.rows.itemsize + terms.sizes.itemsize
+        ends = np.cumsum(fixed + terms.terms.itemsize * terms.sizes.astype(np.int64))
+        groups = np.split(np.arange(len(ends)), run_starts(ends // PART_BYTES)[1:])
+        return [Entry(self.rows.take(rows), terms.take(rows), self.progress) for rows in groups]
 
 
 class Ledger:
@@ -65,21 +84,27 @@ class Ledger:
         self._store = store
         self._sizes: dict[Span, int] = {}
 
-    def open(self, keys: list[bytes]) -> Iterator[Entry]:
-        """Yield the stored entries in order, and discard those that a wider one covers."""
-        for span in sorted((Span(*_KEY.unpack(key)) for key in keys), key=_widest_first):
-            if span.last < self.next_offset:
-                self.writes.append((span.key, None))
-                continue
-            if span.first != self.next_offset:
+    def open(self, keys: list[bytes], whole_from: int = 0) -> Iterator[Entry]:
+        """Yield the stored entries in order, and discard those that a wider one covers.
+
+        Entries before `whole_from` were written while the ledger was being lost, so may have holes.
+        """
+        for span in sorted(map(Span.of_key, keys), key=_widest_first):
+            if span._replace(part=0) not in self._sizes:
+                if span.last < self.next_offset:
+                    self.writes.append((span.key, None))
+                if span.last < self.next_offset or span.part:
+                    continue
+            if span.first > self.next_offset and span.last >= whole_from:
                 raise codec.DamagedDataError(f"the ledger lacks offset {self.next_offset}")
             data = self._data(span)
             self._sizes[span], self.next_offset = len(data), span.last + 1
             yield codec.decode(data, Entry)
 
-    def append(self, offset: int, entry: Entry) -> None:
+    def append(self, offset: int, parts: Sequence[Entry]) -> None:
         """Add the entry of the pack at this offset, covering any offsets that were passed over."""
-        self.replace([], Span(self.next_offset, offset), entry)
+        for part in reversed(range(len(parts))):
+            self.replace([], Span(self.next_offset, offset, part), parts[part])
         self.next_offset = offset + 1
 
     def replace(self, old: list[Span], new: Span, entry: Entry) -> None:
@@ -124,7 +149,8 @@ class Ledger:
             for block, run in groupby(self.spans(), key=lambda span, w=width: span.last // w):
                 spans = list(run)
                 finished = (block + 1) * width <= self.next_offset
-                if finished and len(spans) > 1 and self._bytes(spans) <= MERGED_BYTES:
+                several = spans[0].last != spans[-1].last
+                if finished and several and self._bytes(spans) <= MERGED_BYTES:
                     yield spans
             width //= MERGE_FACTOR
 
@@ -137,5 +163,5 @@ class Ledger:
         return data
 
 
-def _widest_first(span: Span) -> tuple[int, int]:
-    return span.first, -span.last
+def _widest_first(span: Span) -> tuple[int, int, int]:
+    return span.first, -span.last, span.part

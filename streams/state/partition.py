@@ -59,9 +59,9 @@ class Partition:
         self.scorings[version] = Scoring(model, self.post_index)
         self.scorings[version].complete = True
 
-    def load(self, keys: list[bytes]) -> Iterator[None]:
+    def load(self, keys: list[bytes], whole_from: int = 0) -> Iterator[None]:
         """Index the stored entries that have these keys, pausing after each."""
-        for entry in self.ledger.open(keys):
+        for entry in self.ledger.open(keys, whole_from):
             self._merge(entry)
             self.eraser.expired += entry.expired
             yield
@@ -75,8 +75,8 @@ class Partition:
         entry = Entry(
             rows, self._featurizer.term_sets(pack.texts, pack.languages, pack.sources), progress
         )
-        merged = self._merge(entry)
-        self.ledger.append(offset, trimmed(entry, self.post_index, merged.won))
+        parts = [trimmed(p, self.post_index, self._merge(p).won) for p in entry.in_parts()]
+        self.ledger.append(offset, parts)
 
     def expire(self, cutoff: float) -> None:
         """Let go of the posts that arrived before the cutoff."""

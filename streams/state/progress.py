@@ -41,15 +41,15 @@ def advance(before: Progress, pack: Pack) -> tuple[Progress, NDArray[np.bool_]]:
     after = Progress(
         received=before.received + int(pack.rows["copies"][first_time].sum()),
         skipped=dict(skipped),
-        gaps=_joined(gaps)[-MAX_GAPS:],
+        gaps=joined_gaps(gaps)[-MAX_GAPS:],
         last_arrival=float(pack.rows["arrived"].max(initial=before.last_arrival)),
         positions=positions,
     )
     return after, first_time
 
 
-def _joined(gaps: list[tuple[float, float, str]]) -> list[tuple[float, float, str]]:
-    """A long outage is reported again as it grows."""
+def joined_gaps(gaps: list[tuple[float, float, str]]) -> list[tuple[float, float, str]]:
+    """Sort gaps and join those that overlap, as when a long outage is reported again."""
     joined: list[tuple[float, float, str]] = []
     for start, end, reason in sorted(gaps):
         if joined and start <= joined[-1][1] and reason == joined[-1][2]:

@@ -42,7 +42,8 @@ def application(
     def has_figures() -> bool:
         return probes.has_figures if probes else monitor.ready
 
-    routes, push = _Routes(monitor, registry, access, has_figures), Push(monitor, has_figures)
+    routes = _Routes(monitor, registry, access, has_figures, probes)
+    push = Push(monitor, has_figures)
     app = web.Application(middlewares=[routes.guard], client_max_size=64 * 1024)
     app.add_routes(
         [
@@ -73,8 +74,9 @@ class _Routes:
         registry: CollectorRegistry,
         access: Access,
         has_figures: Callable[[], bool],
+        probes: Probes | None,
     ) -> None:
-        self._has_figures = has_figures
+        self._has_figures, self._probes = has_figures, probes
         self._monitor = monitor
         self._registry = registry
         self._access = access
@@ -151,13 +153,19 @@ class _Routes:
 
     async def health(self, request: web.Request) -> web.Response:
         """Answer the liveness probe."""
+        self._refuse_if_stalled()
         return web.Response(text="ok\n")
 
     async def readiness(self, request: web.Request) -> web.Response:
         """Answer the readiness probe."""
+        self._refuse_if_stalled()
         if not self._monitor.ready:
             raise _not_ready()
         return web.Response(text="ready\n")
+
+    def _refuse_if_stalled(self) -> None:
+        if self._probes and self._probes.stalled:
+            raise web.HTTPServiceUnavailable(text="Stalled: Kafka is not taking writes.\n")
 
     def _figures(self) -> Monitor:
         if not self._has_figures():

@@ -4,12 +4,12 @@ import asyncio
 import logging
 from contextlib import suppress
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
 from ...models.primitives import codec
 from ..kafka.messages import Message
 from ..kafka.model_topic import ModelReader, chunked
-from ..kafka.topics import Topics
+from ..kafka.topics import ROLL, Topics
 from ..results.cluster_view import ClusterView
 from ..results.heartbeat import Heartbeat
 from ..state.aggregates import Aggregates, AggregatesRequest
@@ -43,6 +43,7 @@ class ControlChannel:
         self._view = view
         self._clock = clock
         self._versions = ModelReader()
+        self._chunk_keys: set[bytes] = set()  # Those that have a value on the models topic.
 
     async def catch_up(self) -> None:
         """Read the stored models to find the newest, and skip the old reports."""
@@ -55,7 +56,7 @@ class ControlChannel:
         while await self.consumer.position(models) < ends[models]:
             for record in (await self.consumer.getmany(models, timeout_ms=100)).get(models, []):
                 with suppress(codec.DamagedDataError):
-                    version = self._versions.add(record.value or b"")
+                    version = self._add_chunk(record)
                     self.latest_version = version or self.latest_version
         self._view.add_version(self.latest_version)
 
@@ -65,7 +66,7 @@ class ControlChannel:
             try:
                 if record.topic == self._topics.reports:
                     self._receive(codec.decode(record.value or b"", Message))  # pyright: ignore
-                elif version := self._versions.add(record.value or b""):
+                elif version := self._add_chunk(record):
                     self.latest_version = version
                     self._view.add_version(version)
             except codec.DamagedDataError as error:
@@ -78,8 +79,22 @@ class ControlChannel:
 
     async def publish(self, version: ModelVersion) -> None:
         """Send a model version to every worker, and store it for those that start later."""
-        for key, value in chunked(version):
+        chunks = dict(chunked(version))
+        # A larger model's last chunks would otherwise stay for ever, with the names that it held.
+        leftovers = dict.fromkeys(self._chunk_keys - chunks.keys())
+        for key, value in (chunks | leftovers).items():
             await self._producer.send(self._topics.models, value, key=key)
+
+    async def roll_models(self) -> None:
+        """Let Kafka compact the models topic, though no new model has been written to it."""
+        await self._producer.send(self._topics.models, ROLL[1], key=ROLL[0])
+
+    def _add_chunk(self, record: ConsumerRecord) -> ModelVersion | None:
+        if not record.value:
+            self._chunk_keys -= {record.key}
+            return None
+        self._chunk_keys |= {record.key} if record.key else set()
+        return self._versions.add(record.value)
 
     def _receive(self, message: Message) -> None:
         match message:

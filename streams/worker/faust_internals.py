@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any, cast
 
 import faust
+from faust.exceptions import ConsistencyError
 from faust.types import TP, CollectionT
 from rocksdict import Rdict
 
@@ -30,6 +31,16 @@ class TablePartition:
         self.changelog = TP(table.changelog_topic.get_topic_name(), number)
         self._store = cast(Any, table).data
 
+    @property
+    def on_disk(self) -> bool:
+        """Whether the state folder has files for this partition."""
+        return self._store.partition_path(self.changelog.partition).exists()
+
+    @property
+    def last_offset(self) -> int | None:
+        """The offset in the changelog up to which the table has every record."""
+        return self._store.persisted_offset(self.changelog)
+
     def get(self, key: bytes) -> bytes | None:
         """Return the value stored under a key, or None."""
         try:
@@ -48,7 +59,7 @@ class TablePartition:
         else:
             self._database.put(key, value)
         # Recovery starts after the persisted offset, so it may not pass another worker's record.
-        persisted = self._store.persisted_offset(self.changelog)
+        persisted = self.last_offset
         if offset == (0 if persisted is None else persisted + 1):
             self._store.set_persisted_offset(self.changelog, offset)
 
@@ -119,11 +130,21 @@ class Assignment:
         if not self._app.rebalancing and number in self.partitions():
             await self._app.consumer.seek(TP(self._topics.packs, number), offset)
 
+    async def skip_old_samples(self) -> None:
+        """Read samples from now on. Faust drops any below its last commit, even in a new topic."""
+        if self.leading:
+            place = TP(self._topics.samples, 0)
+            end = (await self._app.consumer.highwaters(place))[place]
+            if not self._app.rebalancing and self.leading:
+                await self._app.consumer.seek(place, end)
+
     async def raise_on_crash(self) -> None:
         """Wait until Faust crashes, which it does in silence, and raise the reason."""
         while not self._app.crashed:
             await asyncio.sleep(0.2)
         reason = self._app._crash_reason
+        if isinstance(reason, ConsistencyError):
+            raise DamagedDataError("it is ahead of the changelog")
         raise RuntimeError(f"Faust stopped: {reason!r}") from reason
 
     def _packs_among(self, places: set[TP]) -> list[int]:

@@ -3,35 +3,20 @@
 import os
 import secrets
 import tempfile
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
 from platformdirs import user_config_path
 from xxhash import xxh3_64_hexdigest
 
 from ...models.campaign.schema import Campaign
 from ...models.features.featurizer import named_stop_words
 from ...models.methods import extra_terms_of
-from ...models.primitives import codec
 from ...models.primitives.errors import InputError
 from ...models.text.language import language_code
 from ..ingest.pseudonyms import Pseudonyms
-from ..kafka.cluster import Cluster
-from ..kafka.topics import Topics
-
-
-class Identity(Struct):
-    """Records the settings under which a campaign's posts were stored, which cannot change."""
-
-    deployment: str  # Names the local state, so that another cluster's is never mistaken for it.
-    key: str
-    partitions: int
-    languages: list[str]
-    stop_words: list[str]
-    extra_terms: str
-    regions: str
+from ..kafka.identity_topic import Identity
 
 
 def key_file() -> Path:
@@ -69,13 +54,11 @@ def identity_of(campaign: Campaign, pseudonyms: Pseudonyms) -> Identity:
     )
 
 
-def join(cluster: Cluster, campaign: Campaign, pseudonyms: Pseudonyms) -> str:
-    """Return the deployment's name, or refuse if the stored posts would be misread."""
-    mine = identity_of(campaign, pseudonyms)
-    first = _first_identity(cluster, Topics(campaign), mine)
+def refuse_mismatch(first: Identity, mine: Identity, topic: str) -> None:
+    """Refuse a worker that would misread the posts that are stored under the first identity."""
     if first.key != mine.key:
         raise InputError(
-            f"The pseudonym key is not the one that the workers of {campaign.posts_topic} use. Set "
+            f"The pseudonym key is not the one that the workers of {topic} use. Set "
             f"FACTIONWATCH_KEY to theirs; one made on a first run is in {key_file()} there."
         )
     if change := _change_needing_text(first, mine):
@@ -83,7 +66,6 @@ def join(cluster: Cluster, campaign: Campaign, pseudonyms: Pseudonyms) -> str:
             f"{change}. That needs the posts' text, which workers do not keep. Undo the change, "
             "or set a new `topic` in the campaign and feed the posts again."
         )
-    return first.deployment
 
 
 def _change_needing_text(first: Identity, mine: Identity) -> str | None:
@@ -98,13 +80,3 @@ def _change_needing_text(first: Identity, mine: Identity) -> str | None:
     if mine.extra_terms not in ("", first.extra_terms):
         return "The `method` or `model` now reads more of a post than the stored terms"
     return None
-
-
-def _first_identity(cluster: Cluster, topics: Topics, mine: Identity) -> Identity:
-    """Of workers that start together, the first to write decides."""
-    while True:
-        with cluster.reading(topics.identity) as reader:
-            for value in reader.stored():
-                return codec.decode(value, Identity)
-        with cluster.explained(), closing(cluster.producer()) as producer:
-            producer.send(topics.identity, codec.encode(mine), partition=0).get()

@@ -17,17 +17,19 @@ from ..ingest.events import Event, Skip
 from ..ingest.formats import decode_record
 from ..ingest.packs import BATCH_ITEMS, Batch, Pack, Packer
 from ..kafka.cluster import Cluster
+from ..kafka.survey import Extent
 from ..kafka.topics import Topics
+from ..results.cluster_view import ClusterView
 from .agents import SESSION_SECONDS
 from .clock import Clock
 from .counters import Counters
+from .dead_letters import dead_letters
+from .losses import POSITION_BITS, origin_of, unread_gap
 from .producer import Producer
 
 LINGER_SECONDS = 0.15  # A batch has a fixed cost, so a trickle is gathered for this long.
 LONGEST_LINGER_SECONDS = 0.5
-DEAD_LETTER_BYTES = 2**20
-POSITION_BITS = 24  # A position is a record's offset, then an item's place in the record.
-LOST_UNREAD = "Kafka deleted posts before a worker read them"
+_BROKER_TIME = 1  # The timestamp type that Kafka calls LogAppendTime.
 
 
 class Decoded(NamedTuple):
@@ -38,12 +40,15 @@ class Decoded(NamedTuple):
     counts: list[int]  # How many of the items each record gave.
 
 
-def posts_consumer(cluster: Cluster, topics: Topics) -> AIOKafkaConsumer:
-    """Make the consumer by which this worker shares the posts topic with the others."""
+def posts_consumer(cluster: Cluster, topics: Topics, epoch: int) -> AIOKafkaConsumer:
+    """Make the consumer by which this worker shares the posts topic with the others.
+
+    Each epoch has a group of its own, which reads the topic from its start.
+    """
     return AIOKafkaConsumer(
         topics.posts,
         **cluster.settings,
-        group_id=f"{topics.posts}.intake",
+        group_id=f"{topics.posts}.intake{f'.{epoch}' if epoch else ''}",
         enable_auto_commit=False,
         auto_offset_reset="earliest",
         isolation_level="read_committed",
@@ -60,19 +65,21 @@ class Intake:
         self,
         consumer: AIOKafkaConsumer,
         topics: Topics,
+        posts_epoch: int,
+        extent: Callable[[int], Extent],
+        view: ClusterView,
         packer: Packer,
         producer: Producer,
         counters: Counters,
         clock: Clock,
     ) -> None:
         self.consumer = consumer
-        self.lag = 0
+        self.lag = 1  # Until Kafka has said, nothing may look settled.
+        self.lag_known = False
         self.draining = False
-        self._topics = topics
-        self._packer = packer
-        self._producer = producer
-        self._counters = counters
-        self._clock = clock
+        self._topics, self._posts_epoch, self._extent = topics, posts_epoch, extent
+        self._view, self._packer, self._producer = view, packer, producer
+        self._counters, self._clock = counters, clock
         self._expected: dict[TopicPartition, int] = {}
 
     async def run(self, agents_behind: Callable[[], bool]) -> None:
@@ -81,8 +88,7 @@ class Intake:
             started = self._clock.monotonic()
             fetched = await self.consumer.getmany(timeout_ms=200, max_records=BATCH_ITEMS)
             await self._measure_lag(unsent=sum(map(len, fetched.values())))
-            for place, records in fetched.items():
-                await self._note_losses(place, records)
+            await self._note_losses(fetched)
             for decoded in _decoded([record for records in fetched.values() for record in records]):
                 await self._forward(decoded)
             if fetched:
@@ -105,18 +111,18 @@ class Intake:
     async def _forward(self, decoded: Decoded) -> None:
         records, items, counts = decoded.records, decoded.items, np.array(decoded.counts)
         sources = np.repeat(np.arange(len(records)), counts)
-        origins, offsets, stamps = (
+        partitions, offsets = (
             np.fromiter(map(attrgetter(name), records), np.int64, len(records))[sources]
-            for name in ("partition", "offset", "timestamp")
+            for name in ("partition", "offset")
         )
-        now = self._clock.time()
-        arrivals = np.where(stamps > 0, np.minimum(stamps / 1000, now), now)
+        origins = origin_of(self._posts_epoch, 0) + partitions
+        arrivals = self._arrivals(records)[sources]
         positions = offsets << POSITION_BITS | places_in_runs(sources)
-        broken = [
-            self._set_aside(records[sources[index]], item)
-            for index, item in enumerate(items)
-            if type(item) is Skip and item.broken
-        ]
+        skips = defaultdict(list)
+        for index, item in enumerate(items):
+            if type(item) is Skip and item.broken:
+                skips[sources[index]].append(item)
+        broken = [self._set_aside(records[source], own) for source, own in skips.items()]
         await asyncio.gather(self._send(Batch(items, origins, positions, arrivals)), *broken)
         self._counters.records.inc(len(records))
 
@@ -130,36 +136,51 @@ class Intake:
             by_partition[partition].append(pack)
         await asyncio.gather(*map(in_order, by_partition.keys(), by_partition.values()))
 
-    async def _set_aside(self, record: ConsumerRecord, skip: Skip) -> None:
-        origin = f"{record.topic}:{record.partition}:{record.offset}"
-        headers = {"reason": skip.reason, "detail": skip.detail, "origin": origin}
-        await self._producer.send(
-            self._topics.dead_letters,
-            (skip.raw or record.value or b"")[:DEAD_LETTER_BYTES],
-            headers=[(name, text.encode(errors="replace")) for name, text in headers.items()],
-        )
-        self._counters.dead_letters.inc()
+    async def _set_aside(self, record: ConsumerRecord, skips: list[Skip]) -> None:
+        for value, headers in dead_letters(record, skips):
+            await self._producer.send(self._topics.dead_letters, value, headers=headers)
+            self._counters.dead_letters.inc()
 
-    async def _note_losses(self, place: TopicPartition, records: list[ConsumerRecord]) -> None:
-        """Report a gap if the topic's retention has overtaken the workers."""
-        first = records[0]
-        if first.offset != self._expected.get(place):
-            committed = await self.consumer.committed(place)
-            oldest = (await self.consumer.beginning_offsets([place]))[place]
-            if committed is not None and committed < oldest:
-                where = [place.partition], [(oldest << POSITION_BITS) - 1], [first.timestamp / 1000]
-                gap = Event(kind="gap", text=LOST_UNREAD)
+    async def _note_losses(self, fetched: dict[TopicPartition, list[ConsumerRecord]]) -> None:
+        """Report a gap wherever the topic's retention has overtaken the workers."""
+        for place in self.consumer.assignment() | fetched.keys():
+            expected, until = self._expected.get(place, 0), self._clock.time()
+            oldest, end = self._extent(place.partition)
+            if records := fetched.get(place):
+                oldest, until = records[0].offset, float(self._arrivals(records[:1])[0])
+                if oldest != expected:
+                    oldest = (await self.consumer.beginning_offsets([place]))[place]
+            if (records or oldest == end) and oldest > expected:
+                await self._note_loss(place, oldest, until)
+            if records:
+                self._expected[place] = records[-1].offset + 1
+
+    async def _note_loss(self, place: TopicPartition, oldest: int, until: float) -> None:
+        if oldest > (await self.consumer.committed(place) or 0):
+            self.lag += 1  # So that nothing looks settled until the ledgers have been asked.
+            while self._view.missing(self._clock.time()):
+                await asyncio.sleep(0.1)
+            origin = origin_of(self._posts_epoch, place.partition)
+            if gap := unread_gap(self._view, origin, oldest, until):
+                where = [origin], [(oldest << POSITION_BITS) - 1], [until]
                 await self._send(Batch([gap], *map(np.array, where)))
-        self._expected[place] = records[-1].offset + 1
+        self._expected[place] = oldest
+
+    def _arrivals(self, records: list[ConsumerRecord]) -> np.ndarray:
+        """Expiry counts from arrival, so only a broker's own timestamp is believed."""
+        stamps = [r.timestamp if r.timestamp_type == _BROKER_TIME else np.inf for r in records]
+        return np.minimum(np.array(stamps) / 1000, self._clock.time())
 
     async def _measure_lag(self, unsent: int) -> None:
-        lag = unsent
+        lag, known = unsent, True
         for place in self.consumer.assignment():
             # A rebalance can take the partition away between these calls.
             with suppress(KafkaError, AssertionError):
-                if (end := self.consumer.last_stable_offset(place)) is not None:
+                if (end := self.consumer.last_stable_offset(place)) is None:
+                    known = False
+                else:
                     lag += max(end - await self.consumer.position(place), 0)
-        self.lag = lag
+        self.lag, self.lag_known = lag + (not known), known
 
 
 def _decoded(records: list[ConsumerRecord]) -> Iterator[Decoded]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import msgspec
 
-from ..kafka.topics import Topics
+from ..kafka.topics import ROLL_SECONDS, Topics
 from ..results.cluster_view import ClusterView
 from ..results.summarise import summarise
 from ..state.aggregates import AggregatesRequest
@@ -36,6 +36,7 @@ class Leader:
         self._topics, self._view, self._control = topics, view, control
         self._producer, self._trainer, self._clock = producer, trainer, clock
         self._aggregating = Throttle(1, 0.1, clock.monotonic)
+        self._rolling = Throttle(ROLL_SECONDS, 1, clock.monotonic)
         self._awaited: tuple[AggregatesRequest, float] | None = None
         self._published: tuple[bytes, float] = b"", 0
         self._ask_again = True
@@ -55,6 +56,9 @@ class Leader:
                 await self.publish()
                 await self._trainer.ask_if_due()
                 await self._aggregate_if_due()
+                if self._rolling.due:
+                    with self._rolling.doing():
+                        await self._control.roll_models()
             else:
                 self._trainer.error = None
             await asyncio.sleep(PUBLISH_SECONDS)

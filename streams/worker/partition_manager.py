@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ...models.primitives import codec
-from ..ingest.packs import Note, Pack
 from ..kafka.topics import Topics
 from ..results.cluster_view import ClusterView
 from ..state.ledger import Store
@@ -14,15 +13,14 @@ from ..state.report import PartitionReport
 from .agents import Record
 from .clock import Clock
 from .control_channel import ControlChannel
-from .counters import Counters
 from .faust_internals import Assignment
-from .intake import LOST_UNREAD
+from .pack_reader import PackReader
 from .partition_task import PartitionTask, RevokedError
 from .producer import Producer
 
 TICK_SECONDS = 0.05
 SCRUB_SECONDS = 3600
-_OWN_ORIGIN = 2**31  # Notes made here have an origin that no partition of the posts topic has.
+FIRST_SCRUB_SECONDS = 300  # Sooner, or a worker that often restarts would never scrub.
 
 
 class PartitionManager:
@@ -35,16 +33,16 @@ class PartitionManager:
         view: ClusterView,
         control: ControlChannel,
         producer: Producer,
-        counters: Counters,
+        packs: PackReader,
         new_partition: Callable[[int, Store], Partition],
         clock: Clock,
     ) -> None:
         self.tasks: dict[int, PartitionTask] = {}  # By partition.
         self.recovered = False  # Until the first assignment is loaded and scored.
         self._assignment, self._topics, self._view = assignment, topics, view
-        self._control, self._producer, self._counters = control, producer, counters
+        self._control, self._producer, self._packs = control, producer, packs
         self._new_partition, self._clock = new_partition, clock
-        self._next_scrub = clock.monotonic() + SCRUB_SECONDS
+        self._next_scrub = clock.monotonic() + FIRST_SCRUB_SECONDS
         self._generation: int | None = None
         self._answered: dict[tuple[PartitionTask, type], object] = {}
 
@@ -56,11 +54,11 @@ class PartitionManager:
     @property
     def lag(self) -> int:
         """How many packs wait to be merged or stored."""
-        return sum(
-            max(self._assignment.known_end(number) - task.partition.ledger.next_offset, 0)
-            + (not task.stored)
-            for number, task in self.tasks.items()
-        )
+        return sum(self._packs.lag(task) + (not task.stored) for task in self.tasks.values())
+
+    def next_offsets(self) -> dict[int, int]:
+        """Return the offset of each loaded partition's next pack."""
+        return {n: self._packs.next_offset(task) for n, task in self.tasks.items() if task.loaded}
 
     def reports(self) -> list[PartitionReport]:
         """Return the figures of the partitions that have any, so a takeover shows no zeros."""
@@ -73,27 +71,11 @@ class PartitionManager:
             self.tasks.pop(number).revoked = True
 
     async def take(self, record: Record) -> None:
-        """Merge one record of the packs topic. The ledger says which is next, not a commit."""
+        """Give one record of the packs topic to its partition, if this worker still has that."""
         while not self.stable:
             await asyncio.sleep(TICK_SECONDS)
-        if not (task := self.tasks.get(record.partition)):
-            return
-        expected = task.partition.ledger.next_offset
-        if record.offset < expected:
-            return
-        try:
-            pack = codec.decode(record.value, Pack)
-        except codec.DamagedDataError:
-            pack = Pack.of_notes([Note(_OWN_ORIGIN, record.offset, "damaged_pack")])
-        if record.offset > expected:
-            oldest = await self._assignment.oldest(record.partition)
-            if oldest < record.offset:
-                await self._assignment.seek(record.partition, max(expected, oldest))
-                return
-            lost = record.timestamp, record.timestamp
-            pack.notes.append(Note(_OWN_ORIGIN + 1, record.offset, LOST_UNREAD, lost))
-        await task.add(record.offset, pack)
-        self._counters.events.inc(len(pack.rows))
+        if task := self.tasks.get(record.partition):
+            await self._packs.take(task, record)
 
     async def run(self) -> None:
         """Follow Kafka's assignments and run the partitions' jobs, one job at a time."""
@@ -144,10 +126,11 @@ class PartitionManager:
             if generation != self._assignment.generation:
                 return
             if not task.loaded:
-                await task.load()
+                await task.load(self._packs.whole_from)
         self._answered.clear()
         for number, task in list(self.tasks.items()):
-            await self._assignment.seek(number, task.partition.ledger.next_offset)
+            await self._assignment.seek(number, self._packs.next_offset(task))
+        await self._assignment.skip_old_samples()
         self._generation = generation
 
     async def _rescore(self, task: PartitionTask) -> None:
@@ -170,6 +153,7 @@ class PartitionManager:
             await self._control.send(await task.run(partition.aggregate(request)))
 
     async def _tidy(self, task: PartitionTask) -> None:
+        await self._packs.pass_over_deleted(task)
         if (version := self._view.newest.version.id) in task.partition.scorings:
             await task.tidy(version, self._clock.time() - self._view.campaign.expire_days * 86400)
 

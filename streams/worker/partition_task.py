@@ -7,6 +7,8 @@ from typing import TypeVar
 
 from ...models.methods.base import Model
 from ..ingest.packs import Pack
+from ..kafka.topics import ROLL, ROLL_SECONDS
+from ..state.erasure import erased_by_closes
 from ..state.ledger import Write
 from ..state.partition import Partition
 from ..state.report import PartitionReport
@@ -18,7 +20,6 @@ from .producer import Producer
 
 STREAM_PRIORITY = 2  # While packs are coming, a job rests this many times as long as it works.
 
-_NOTHING = b"roll", None
 Result = TypeVar("Result")
 
 
@@ -46,7 +47,7 @@ class PartitionTask:
         self._storing = asyncio.create_task(self._store_ledger())
         now = clock.monotonic
         self._erasing, self._merging = Throttle(2, 0.01, now), Throttle(5, 0.01, now)
-        self._saving, self._rolling = Throttle(5, 0.005, now), Throttle(600, 1, now)
+        self._saving, self._rolling = Throttle(5, 0.005, now), Throttle(ROLL_SECONDS, 1, now)
         self._last_pack = -float("inf")
         self._saved_state: object = None
         self._saved_report: PartitionReport | None = None
@@ -56,9 +57,9 @@ class PartitionTask:
         self.partition.adopt(version_id, model)
         self._saved_report = saved_report(self._tallies, version_id, model)
 
-    async def load(self) -> None:
+    async def load(self, whole_from: int) -> None:
         """Index the ledger, which takes time in proportion to the posts held."""
-        await self.run(self.partition.load(self._ledger.keys()))
+        await self.run(self.partition.load(self._ledger.keys(), whole_from))
         self.loaded = True
 
     def report(self) -> PartitionReport | None:
@@ -67,19 +68,27 @@ class PartitionTask:
 
     @property
     def stored(self) -> bool:
-        """Whether Kafka has every change made so far."""
-        return self._storing.done()
+        """Whether Kafka has every change made so far. Raises the error if it refused one."""
+        return self._storing.done() and self._storing.result() is None
+
+    async def until_stored(self) -> None:
+        """Wait until Kafka has every change made so far."""
+        await self._storing
 
     async def matches_table(self) -> bool:
         """Tell whether the table is as this task left it, and has nothing of another worker's."""
         async with self._turn():
             return self._ledger.keys() == [span.key for span in self.partition.ledger.spans()]
 
-    async def add(self, offset: int, pack: Pack) -> None:
-        """Merge the pack at this offset into the partition."""
+    async def add(self, offset: int, pack: Pack) -> dict[int, int]:
+        """Merge the pack at this offset, and return how many posts each of its closes erased."""
         async with self._turn():
+            if offset < self.partition.ledger.next_offset:
+                return {}
+            erased = erased_by_closes(pack.rows, self.partition.post_index)
             self.partition.add(offset, pack)
             self._last_pack = self._clock.monotonic()
+        return erased
 
     async def run(self, job: Generator[None, None, Result] | Iterator[None]) -> Result:
         """Run one of the partition's jobs, letting packs in at each of its pauses."""
@@ -110,11 +119,10 @@ class PartitionTask:
         if self._saving.due:
             await self.save_tallies(version_id)
         if self._rolling.due:
-            # Kafka compacts closed segments only, and closes one only when it is written to.
             with self._rolling.doing():
                 async with self._turn():
-                    self.partition.ledger.writes.append(_NOTHING)
-                await self._store(self._tallies, _NOTHING)
+                    self.partition.ledger.writes.append(ROLL)
+                await self._store(self._tallies, ROLL)
 
     async def save_tallies(self, version_id: int) -> None:
         """Bring the tallies table up to date, if the partition is scored under this version."""

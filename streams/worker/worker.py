@@ -2,9 +2,9 @@
 
 import asyncio
 import logging
-import secrets
 from collections.abc import Coroutine
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,12 @@ from aiokafka import AIOKafkaConsumer
 from ...models.campaign.schema import Campaign
 from ...models.discovery.explain import Answer, explain
 from ...models.methods import featurizer_of
-from ...models.primitives import codec
 from ..ingest.packs import Packer
 from ..ingest.pseudonyms import Pseudonyms
 from ..kafka.cluster import Cluster
+from ..kafka.identity_topic import Deployment
 from ..kafka.topics import Topics
-from ..results.cluster_view import STALE_SECONDS, ClusterView
-from ..results.heartbeat import Heartbeat
+from ..results.cluster_view import ClusterView
 from ..results.metrics import registry_of
 from ..results.shares import Series
 from ..results.summarise import summarise
@@ -29,15 +28,19 @@ from .agents import Agents
 from .clock import SYSTEM_CLOCK, Clock
 from .control_channel import ControlChannel
 from .counters import Counters
+from .heartbeats import HEARTBEAT_SECONDS, send_heartbeats
 from .intake import Intake, posts_consumer
 from .leader import Leader
+from .pack_reader import PackReader
 from .partition_manager import PartitionManager
-from .producer import Producer
+from .producer import Producer, producer_client
+from .table_check import discard_diverged
+from .topic_watch import TopicWatch
 from .trainer import Trainer
 from .training_process import TrainingProcess
 
-HEARTBEAT_SECONDS, IDLE_HEARTBEAT_SECONDS = 0.1, 1
 DRAIN_SECONDS = 10
+SHORT_LAG = 1000  # So few records are read long before Kafka next applies its retention.
 
 log = logging.getLogger(__name__)
 
@@ -53,25 +56,32 @@ class Worker:
         cluster: Cluster,
         pseudonyms: Pseudonyms,
         folder: Path,
+        deployment: Deployment,
         clock: Clock = SYSTEM_CLOCK,
     ) -> None:
         self.registry = registry_of(self)
         self._ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._loops: list[asyncio.Task[None]] = []
         self._clock = clock
-        self._recovered_at = float("inf")
         counters, featurizer = Counters(self.registry), featurizer_of(campaign)
         featurizer.term_sets(["warm"])  # Loads the stemmer now, and not in the first post's time.
         topics = Topics(campaign)
         view = self._view = ClusterView(campaign)
-        producer = self._producer = Producer(cluster, counters)
+        view.lost_with_topics = deployment.gaps
+        producer = self._producer = Producer(producer_client(cluster), counters, clock)
+        watch = self._watch = TopicWatch(cluster, topics, deployment)
         consumer = AIOKafkaConsumer(**cluster.settings, auto_offset_reset="earliest")
         control = self._control = ControlChannel(consumer, topics, producer, view, clock)
         agents = self._agents = Agents(cluster, topics, campaign.partitions, folder)
-        consumer, packer = posts_consumer(cluster, topics), Packer(campaign, pseudonyms)
-        self._intake = Intake(consumer, topics, packer, producer, counters, clock)
+        self._intake = Intake(
+            *(posts_consumer(cluster, topics, deployment.epoch), topics, deployment.posts_epoch),
+            partial(watch.extent, topics.posts),
+            *(view, Packer(campaign, pseudonyms), producer, counters, clock),
+        )
+        extent = partial(watch.extent, topics.packs)
+        packs = PackReader(agents.assignment, deployment, extent, control, counters, clock)
         self._manager = PartitionManager(
-            *(agents.assignment, topics, view, control, producer, counters),
+            *(agents.assignment, topics, view, control, producer, packs),
             lambda number, store: Partition(number, campaign, pseudonyms, featurizer, store),
             clock,
         )
@@ -85,15 +95,17 @@ class Worker:
     @property
     def ready(self) -> bool:
         """Whether this worker has recovered its partitions, and heard from the others."""
-        now = self._clock.time()
-        # One that has no partition, and a campaign file unlike the others', hears from nobody.
-        waited = now > self._recovered_at + STALE_SECONDS
-        return self._manager.recovered and (self._view.gathered(now) or waited)
+        return self._manager.recovered and self._view.gathered(self._clock.time())
 
     @property
     def has_figures(self) -> bool:
         """Whether there is a summary to serve, if only from saved tallies."""
         return self.ready or len(self._view.reports) == self._view.campaign.partitions
+
+    @property
+    def stalled(self) -> str | None:
+        """The topic, if any, that has kept one of this worker's writes waiting for too long."""
+        return self._producer.stalled
 
     def summary(self) -> Summary:
         """Return the summary of all the workers' partitions."""
@@ -134,12 +146,18 @@ class Worker:
 
     async def _start(self) -> None:
         await asyncio.gather(self._producer.client.start(), self._control.consumer.start())
+        numbers, assignment = range(self._view.campaign.partitions), self._agents.assignment
+        tables = [table for number in numbers for table in assignment.tables(number)]
+        await discard_diverged(self._control.consumer, tables)
         await self._control.catch_up()
+        fingerprint = self._view.newest.version.fingerprint
+        parts = self._intake, self._manager, self._trainer, self._producer
         for loop in (
             self._control.run(),
             self._manager.run(),
-            self._heartbeat(),
-            self._agents.assignment.raise_on_crash(),
+            send_heartbeats(fingerprint, self._control, parts, self._clock),
+            assignment.raise_on_crash(),
+            self._watch.run(self._manager.next_offsets, self._caught_up),
         ):
             self._spawn(loop)
         self._spawn(self._leader.run(self._leading))
@@ -159,22 +177,9 @@ class Worker:
             if self._leading():
                 await self._leader.publish()
 
-    async def _heartbeat(self) -> None:
-        name, fingerprint = secrets.token_hex(6), self._view.newest.version.fingerprint
-        last, sent = b"", 0.0
-        while True:
-            await asyncio.sleep(HEARTBEAT_SECONDS)
-            if self._manager.recovered:
-                self._recovered_at = min(self._recovered_at, self._clock.time())
-            lag = self._intake.lag + self._manager.lag
-            heartbeat = Heartbeat(
-                name, fingerprint, 0, self._manager.reports(), lag, self._trainer.error
-            )
-            if (
-                content := codec.encode(heartbeat)
-            ) != last or self._clock.time() > sent + IDLE_HEARTBEAT_SECONDS:
-                await self._control.send(heartbeat)
-                last, sent = content, self._clock.time()
+    def _caught_up(self) -> bool:
+        view, now = self._view, self._clock.time()
+        return self._intake.lag_known and not view.missing(now) and view.lag(now) < SHORT_LAG
 
     def _leading(self) -> bool:
         return self._manager.stable and self._agents.assignment.leading

@@ -3,6 +3,7 @@
 import asyncio
 import selectors
 from collections import defaultdict
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,6 +16,8 @@ from factionwatch.models.primitives import codec
 from factionwatch.streams.ingest.events import Event
 from factionwatch.streams.ingest.packs import Batch, Packer
 from factionwatch.streams.ingest.pseudonyms import Pseudonyms
+from factionwatch.streams.kafka.identity_topic import Deployment
+from factionwatch.streams.kafka.survey import Extent
 from factionwatch.streams.kafka.topics import Topics
 from factionwatch.streams.results.cluster_view import ClusterView
 from factionwatch.streams.results.heartbeat import Heartbeat
@@ -26,6 +29,7 @@ from factionwatch.streams.worker.agents import Record
 from factionwatch.streams.worker.control_channel import ControlChannel
 from factionwatch.streams.worker.counters import Counters
 from factionwatch.streams.worker.leader import Leader
+from factionwatch.streams.worker.pack_reader import PackReader
 from factionwatch.streams.worker.partition_manager import PartitionManager
 from factionwatch.streams.worker.trainer import Trainer
 from factionwatch.streams.worker.training_process import TrainingOutcome
@@ -83,6 +87,9 @@ class Kafka:
         log.append(SimpleNamespace(value=value, **where | when | {"key": None} | more))
         return len(log) - 1
 
+    def extent(self, topic, partition):
+        return Extent(self.oldest[topic, partition], len(self.logs[topic, partition]))
+
     def records(self, topic):
         return [record for (name, _), log in self.logs.items() if name == topic for record in log]
 
@@ -139,6 +146,9 @@ class Assignment:
     async def seek(self, number, offset):
         self.positions[self._topics.packs, number] = offset
 
+    async def skip_old_samples(self):
+        """`Parts` reads samples from its own start on."""
+
 
 class Training:
     """Trains in this process, taking `seconds`, or fails for the reason given."""
@@ -164,8 +174,10 @@ class Parts:
         heard = kafka.follow({(topics.models, 0): 0} | self._from_now(topics.reports))
         control = self.control = ControlChannel(heard, topics, kafka, view, clock)
         self.assignment, self.training = Assignment(kafka, topics), Training()
+        extent = partial(kafka.extent, topics.packs)
+        packs = PackReader(self.assignment, Deployment(), extent, control, counters, clock)
         self.manager = PartitionManager(
-            *(self.assignment, topics, view, control, kafka, counters),
+            *(self.assignment, topics, view, control, kafka, packs),
             lambda number, store: Partition(number, campaign, KEY, featurizer, store),
             clock,
         )

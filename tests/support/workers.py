@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import urllib.request
 from collections import Counter
 from contextlib import closing
@@ -17,11 +18,22 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from factionwatch.models.campaign.file import load_campaign
 from factionwatch.streams.kafka.cluster import Cluster
+from factionwatch.streams.kafka.survey import Survey
 from factionwatch.streams.kafka.topics import Topics
 from factionwatch.tools.kafka.local_broker import free_port
-from support import FACTIONWATCH, eventually
+from support import FACTIONWATCH, eventually, run
 
 KEY = "a test key"
+
+
+def votes(numbers, text="#voteferry"):
+    """One post each from as many accounts."""
+    return [{"id": str(n), "author": f"voter{n}", "text": text} for n in numbers]
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
 
 
 class Worker:
@@ -31,9 +43,11 @@ class Worker:
         self.port = free_port()
         self.process = None
 
-    def start(self, **environment):
-        fleet = self.fleet
-        command = [FACTIONWATCH, "worker", "--campaign", fleet.campaign_file]
+    def start(self, prelude=None, **environment):
+        """`prelude` is Python to run first in the worker's process, as to shorten a period."""
+        fleet, main = self.fleet, "from factionwatch.tools.cli import main; main()"
+        command = [sys.executable, "-P", "-c", f"{prelude}\n{main}"] if prelude else [FACTIONWATCH]
+        command += ["worker", "--campaign", fleet.campaign_file]
         command += ["--broker", fleet.address, "--state", self.state, "--port", str(self.port)]
         with self.log.open("ab") as log:
             environment = os.environ | {"FACTIONWATCH_KEY": KEY} | environment
@@ -47,6 +61,18 @@ class Worker:
     def stop(self):
         self.process.terminate()
         assert self.process.wait(30) == 0, self.log.read_text()
+
+    def refusal(self):
+        """Wait for the worker to refuse to run, and return its last line."""
+        assert self.process.wait(40) == 2, self.log.read_text()
+        return self.log.read_text().splitlines()[-1]
+
+    def status(self, path):
+        try:
+            with urllib.request.urlopen(f"http://127.0.0.1:{self.port}{path}", timeout=10) as reply:
+                return reply.status
+        except OSError as error:
+            return getattr(error, "code", None)
 
     def get(self, path):
         """The body, or None while the worker is down or not ready."""
@@ -85,6 +111,9 @@ class Worker:
 
         return eventually(met, seconds, explain)
 
+    def settles_at(self, count):
+        return self.wait_for(lambda s: s["model"]["settled"] and s["posts"]["counted"] == count)
+
     def ready(self):
         self.wait_for(lambda summary: not summary["stream"]["missing"])
         return self
@@ -111,10 +140,11 @@ class Fleet:
         self.workers.append(Worker(self, f"worker{len(self.workers)}"))
         return self.workers[-1].start(**environment)
 
-    def produce(self, events, topic=None, **options):
+    def produce(self, events, topic=None, compression=None, **options):
         """Write as a stranger's collector would: one record each, with no key."""
         self.topics.create(self.cluster, [self.topics.posts])
-        with closing(KafkaProducer(**self.cluster.settings, linger_ms=5)) as producer:
+        settings = self.cluster.settings | {"linger_ms": 5, "compression_type": compression}
+        with closing(KafkaProducer(**settings)) as producer:
             values = (e if isinstance(e, bytes) else json.dumps(e).encode() for e in events)
             for sent in [
                 producer.send(topic or self.topics.posts, value, **options) for value in values
@@ -138,7 +168,7 @@ class Fleet:
         """How many packs have no ledger entry."""
         merged = Counter()
         for record in self.records(self.topics.ledger):
-            last = int.from_bytes(record.key[8:]) if record.value else -1
+            last = int.from_bytes(record.key[8:16]) if record.value else -1
             merged[record.partition] = max(merged[record.partition], last + 1)
         return len(self.records(self.topics.packs)) - sum(merged.values())
 
@@ -147,9 +177,37 @@ class Fleet:
             values = {key: str(value) for key, value in settings.items()}
             admin.alter_configs([ConfigResource(ConfigResourceType.TOPIC, topic, values)])
 
-    def truncate(self, topic, offset):
+    def settings(self, topic):
         with closing(self.cluster.admin()) as admin:
-            admin.delete_records({TopicPartition(topic, 0): offset})
+            resource = ConfigResource(ConfigResourceType.TOPIC, topic)
+            found = admin.describe_configs([resource], config_filter="all")["topic"][topic]
+        return {key: setting["value"] for key, setting in found.items()}
+
+    def survey(self):
+        with closing(self.cluster.admin()) as admin:
+            return Survey.take(admin, self.topics.layouts)
+
+    def delete(self, *topics):
+        before = self.survey().ids
+        with closing(self.cluster.admin()) as admin:
+            admin.delete_topics(list(topics))
+            eventually(
+                lambda: (
+                    not any(
+                        str(t["topic_id"]) == before[t["name"]]
+                        for t in admin.describe_topics(topics)
+                    )
+                )
+            )
+
+    def truncate(self, topic, offset=-1, partition=0):
+        """Do as retention does. By default, all of a partition's records go."""
+        with closing(self.cluster.admin()) as admin:
+            admin.delete_records({TopicPartition(topic, partition): offset})
+
+    def run(self, *arguments, **options):
+        place = ["--campaign", self.campaign_file, "--broker", self.address]
+        return run(*arguments, *place, **options)
 
     def rewind_intake(self):
         """Kafka allows this only once the group has noticed that its members are gone."""

@@ -16,6 +16,7 @@ from ...models.primitives.errors import FactionwatchError, InputError
 from ...streams.ingest.events import Skip
 from ...streams.results.times import iso_time
 from ..kafka.event_producer import wire_lines
+from .forgetting import Requests, erase
 from .memory import Memory
 from .outbox import Outbox
 from .relevance import Relevance
@@ -25,6 +26,7 @@ from .source import RetryError, Source
 FIRST_WAIT, LONGEST_WAIT = 0.25, 30.0
 TICK_SECONDS = 0.25
 REPORT_SECONDS = 60
+FORGET_SECONDS = 1
 _BATCH = 10_000
 _NETWORK_FAULTS = (aiohttp.ClientError, HttpProcessingError, OSError)
 
@@ -38,7 +40,9 @@ class Collector:
         campaign: Campaign,
         state: sqlite3.Connection,
         sink: TopicSink | FileSink,
+        requests: Requests | None = None,
     ) -> None:
+        self._requests = requests
         self._source = source
         self._campaign = campaign
         self._sink = sink
@@ -54,7 +58,8 @@ class Collector:
         """Collect until `stop` is set, and then try once more to deliver what is waiting."""
         ended = asyncio.Event()
         delivering = asyncio.create_task(self._deliver(ended))
-        others = [asyncio.create_task(work) for work in (self._listen(), self._tick(), stop.wait())]
+        works = self._listen(), self._tick(), self._forget(), stop.wait()
+        others = [asyncio.create_task(work) for work in works]
         done, _ = await asyncio.wait([delivering, *others], return_when=asyncio.FIRST_COMPLETED)
         for task in others:
             task.cancel()
@@ -135,6 +140,16 @@ class Collector:
                 reported = time.monotonic()
                 self._memory.expire(self._stream_time(), self._campaign.expire_days)
                 self._report()
+
+    async def _forget(self) -> None:
+        while True:
+            if self._requests:
+                accounts, files = await asyncio.to_thread(self._requests.poll)
+                if erased := erase(self._memory, self._outbox, accounts):
+                    self._say(f"Erased {erased:,} account(s), as `forget` asked.")
+                for file in files:
+                    file.unlink()
+            await asyncio.sleep(FORGET_SECONDS)
 
     async def _deliver(self, ended: asyncio.Event) -> None:
         while True:

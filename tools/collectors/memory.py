@@ -1,7 +1,10 @@
 """What a collector has forwarded, so that it can pass on whatever later concerns those posts."""
 
+import math
 import sqlite3
 from collections.abc import Callable
+
+import msgspec
 
 from ...streams.ingest.events import Event
 from ...streams.ingest.formats.fields import is_bare
@@ -34,6 +37,8 @@ class Memory:
         self._originals = Originals(database)
         self._relevant = relevant
         self._keep_text = keep_text
+        forgotten = self._run("SELECT name FROM gone WHERE until = ?", [math.inf])
+        self._forgotten: set[int] = {name for (name,) in forgotten}
 
     def select(self, heard: Heard, now: float) -> list[Event]:
         """Return the events to forward. One that is delivered again is not returned again."""
@@ -44,7 +49,7 @@ class Memory:
             if event.kind != "post":
                 others.append(event)
             elif is_bare(event):
-                bare.append(event)
+                bare += [] if account_key(event.author) in self._forgotten else [event]
             # An edit may remove the very words that matched.
             elif self._relevant(event) or (event.version and self._was_forwarded(event, heard)):
                 posts.append(event)
@@ -55,6 +60,24 @@ class Memory:
         for event in others:
             chosen += [event] if event.kind == "gap" else self._take_back(event, now)
         return chosen
+
+    def forget(self, accounts: set[int]) -> set[int]:
+        """Erase the accounts with these keys and refuse them for ever. Return the new ones."""
+        if not (accounts := accounts - self._forgotten):
+            return accounts
+        self._forgotten |= accounts
+        for account in accounts:
+            self._run("REPLACE INTO gone VALUES (?, ?)", [account, math.inf])
+            self._run("DELETE FROM forwarded WHERE account = ?", [account])
+        # Both tables are `Originals`'s, which has no index by author.
+        for table, column, author_of in (
+            ("originals", "author", str),
+            ("bare", "event", author_in),
+        ):
+            rows = self._run(f"SELECT number, {column} FROM {table}")
+            for number in [n for n, value in rows if account_key(author_of(value)) in accounts]:
+                self._run(f"DELETE FROM {table} WHERE number = ?", [number])
+        return accounts
 
     def expire(self, now: float, days: float) -> None:
         """Drop what has been remembered for as long as it is of use."""
@@ -67,7 +90,7 @@ class Memory:
         return bool(self._run("SELECT 1 FROM forwarded WHERE name = ?", [name]).fetchone())
 
     def _admit(self, post: Event, heard: Heard, now: float) -> bool:
-        name, account = key(heard.aliases.get(post.id, post.id)), _account_key(post.author)
+        name, account = key(heard.aliases.get(post.id, post.id)), account_key(post.author)
         if self._run("SELECT 1 FROM gone WHERE name IN (?, ?)", [name, account]).fetchone():
             return False
         changed = self._run(
@@ -80,7 +103,7 @@ class Memory:
     def _take_back(self, event: Event, now: float) -> list[Event]:
         closing = event.kind == "close"
         column, name = (
-            ("account", _account_key(event.author)) if closing else ("name", key(event.id))
+            ("account", account_key(event.author)) if closing else ("name", key(event.id))
         )
         posts = self._run(f"SELECT id, author FROM forwarded WHERE {column} = ?", [name]).fetchall()
         # What was forwarded could come again for as long as its original is kept.
@@ -93,5 +116,17 @@ class Memory:
         return [event if closing else Event("delete", *posts[0], time=event.time)]
 
 
-def _account_key(author: str) -> int:
+def account_key(author: str) -> int:
+    """Return the hash by which a collector knows an account."""
     return key(f"account {author}")
+
+
+class _Authored(msgspec.Struct):
+    """Reads the author alone from an encoded event."""
+
+    author: str = ""
+
+
+def author_in(event: bytes) -> str:
+    """Return the author of an event that is encoded as JSON."""
+    return msgspec.json.decode(event, type=_Authored).author

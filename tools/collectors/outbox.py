@@ -1,6 +1,7 @@
 """A collector's state on disk: events not yet acknowledged, and the cursor of those that are."""
 
 import sqlite3
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -22,6 +23,10 @@ CREATE TABLE IF NOT EXISTS acknowledged (only INTEGER PRIMARY KEY, position BLOB
 _DELIVERY_BYTES = 4 * 2**20
 
 
+class StateInUseError(InputError):
+    """Says that a running collector has the state."""
+
+
 def open_state(path: Path) -> sqlite3.Connection:
     """Open a collector's state for it alone. The file holds posts' text, so it is private."""
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -33,8 +38,10 @@ def open_state(path: Path) -> sqlite3.Connection:
         database.executescript(_SCHEMA)
     except sqlite3.DatabaseError as error:
         database.close()
-        cause = "another collector is using it" if "locked" in str(error) else error
-        raise InputError(f"Cannot use {path}: {cause}. Name another folder with --state.") from None
+        in_use = "locked" in str(error)
+        cause = "another collector is using it" if in_use else error
+        kind = StateInUseError if in_use else InputError
+        raise kind(f"Cannot use {path}: {cause}. Name another folder with --state.") from None
     return database
 
 
@@ -74,6 +81,16 @@ class Outbox:
             if (size := size + len(joined)) > _DELIVERY_BYTES:
                 break
         return last, lines
+
+    def drop(self, unwanted: Callable[[bytes], bool]) -> None:
+        """Remove the waiting lines that are unwanted, and commit the open transaction."""
+        run = self._database.execute
+        for (number,) in run("SELECT number FROM outbox WHERE length(lines)").fetchall():
+            (joined,) = run("SELECT lines FROM outbox WHERE number = ?", [number]).fetchone()
+            kept = b"\n".join(line for line in joined.split(b"\n") if not unwanted(line))
+            if kept != joined:
+                run("UPDATE outbox SET lines = ? WHERE number = ?", [kept, number])
+        self._database.commit()
 
     def acknowledge(self, number: int) -> None:
         """Drop the events up to this number, which the sink now has."""

@@ -93,18 +93,17 @@ def _collect(
     import sqlite3
     from contextlib import closing
 
-    import platformdirs
-
     from ...streams.kafka.cluster import Cluster
     from ..archives.originals import key
     from ..collectors.collector import Collector
+    from ..collectors.forgetting import Requests, default_folder
     from ..collectors.outbox import open_state
     from ..collectors.sinks import FileSink, TopicSink
 
     file = None if output in (None, "-") else Path(output).resolve()
     # What went to one place has not gone to another.
     place = "topic" if output is None else f"{key(str(file)):x}" if file else "stdout"
-    folder = state or platformdirs.user_state_path("factionwatch") / "collectors"
+    folder = state or default_folder()
     path = folder / f"{campaign.posts_topic}.{name}.{place}.sqlite"
 
     async def run(collector: Collector) -> None:
@@ -113,12 +112,15 @@ def _collect(
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         await collector.run(stop)
 
+    cluster = None if output else Cluster.at(broker)
     with (
         closing(open_state(path)) as database,
-        closing(FileSink(file) if output else TopicSink(Cluster.at(broker), campaign)) as sink,
+        closing(TopicSink(cluster, campaign) if cluster else FileSink(file)) as sink,
     ):
         click.echo(f"Keeping state in {path}", err=True)
         try:
-            asyncio.run(run(Collector(source, campaign, database, sink)))
+            asyncio.run(
+                run(Collector(source, campaign, database, sink, Requests(path, campaign, cluster)))
+            )
         except sqlite3.Error as error:
             raise FactionwatchError(f"Cannot write {path} ({error}). Check the disk.") from None

@@ -9,10 +9,11 @@ from kafka.errors import KafkaError
 from msgspec.structs import replace
 
 from ...models.campaign.schema import Campaign
-from ...models.primitives.errors import InputError
+from ...models.primitives.errors import FactionwatchError, InputError
 from ...streams.ingest.events import Event
 from ...streams.ingest.formats import encode_event
 from ...streams.kafka.cluster import Cluster
+from ...streams.kafka.identity_topic import Deployment, read_identity, refuse_namesake
 from ...streams.kafka.topics import Topics
 
 RECORD_BYTES = (
@@ -35,6 +36,11 @@ class EventProducer:
     def __init__(self, cluster: Cluster, campaign: Campaign, patience_seconds: int = 120) -> None:
         topics = Topics(campaign)
         topics.create(cluster, [topics.posts])
+        if campaign.topic is None:
+            deployment = Deployment()
+            with suppress(FactionwatchError):  # A collector may be allowed only to write.
+                _, deployment = read_identity(cluster, topics.identity)
+            refuse_namesake(campaign, deployment)
         self.topic = topics.posts
         self._cluster = cluster
         self._patience = patience_seconds
@@ -57,6 +63,12 @@ class EventProducer:
             for record in _records(lines):
                 self._in_flight.append(self._producer.send(self.topic, record))
                 self._wait(_MOST_IN_FLIGHT)
+
+    def send_alone(self, event: Event) -> tuple[int, int]:
+        """Send one event as a record of its own, and return the record's partition and offset."""
+        with self._cluster.explained():
+            sent: Any = self._producer.send(self.topic, encode_event(event)).get(self._patience)
+        return sent.partition, sent.offset
 
     def flush(self) -> None:
         """Return once Kafka has acknowledged everything sent."""

@@ -34,7 +34,7 @@ class LocalBroker:
     def __init__(self, port: int, folder: Path, settings: dict[str, object] | None = None) -> None:
         self.address = f"127.0.0.1:{port}"
         self._port = port
-        self._folder = folder.resolve()
+        self.folder = folder.resolve()
         self._settings = settings or {}
         self._process: subprocess.Popen[Any] | None = None
 
@@ -42,12 +42,12 @@ class LocalBroker:
         """Start Kafka and return once it answers. What the folder already holds is kept."""
         java = java_command()
         free_port(self._port)
-        self._folder.mkdir(parents=True, exist_ok=True)
-        properties, log = self._folder / "server.properties", self._folder / "broker.log"
+        self.folder.mkdir(parents=True, exist_ok=True)
+        properties, log = self.folder / "server.properties", self.folder / "broker.log"
         properties.write_text(self._properties(), encoding="ascii", errors="backslashreplace")
         with log.open("ab") as output:
-            streams = {"stdout": output, "stderr": output, "cwd": self._folder}
-            if not (self._folder / "data" / "meta.properties").exists():
+            streams = {"stdout": output, "stderr": output, "cwd": self.folder}
+            if not (self.folder / "data" / "meta.properties").exists():
                 cluster_id = urlsafe_b64encode(b"\0" + uuid.uuid4().bytes[1:]).decode().rstrip("=")
                 tool = ["kafka.tools.StorageTool", "format", "-t", cluster_id, "-c", properties]
                 subprocess.run([*java, *tool], check=False, **streams)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import islice
+from unittest.mock import patch
 
 import msgspec
 import numpy as np
@@ -19,7 +20,7 @@ from factionwatch.streams.ingest.events import Event, Skip
 from factionwatch.streams.ingest.packs import Batch, Packer
 from factionwatch.streams.ingest.pseudonyms import Pseudonyms
 from factionwatch.streams.ingest.rows import RowKind
-from factionwatch.streams.state import post_index
+from factionwatch.streams.state import ledger, post_index
 from factionwatch.streams.state.ledger import Entry
 from factionwatch.streams.state.partition import Partition
 from factionwatch.streams.training.model_version import untrained
@@ -102,6 +103,7 @@ def by_the_rules(events):
 
 @settings(max_examples=120)
 @given(
+    st.booleans(),
     st.lists(
         st.tuples(
             st.lists(EVENTS, min_size=1, max_size=4),
@@ -111,9 +113,14 @@ def by_the_rules(events):
             st.integers(0, 3),
         ),
         max_size=20,
-    )
+    ),
 )
-def test_any_order_and_any_crash_give_the_contracts_counts(steps):
+def test_any_order_and_any_crash_give_the_contracts_counts(in_parts, steps):
+    with patch.object(ledger, "PART_BYTES", 100 if in_parts else ledger.PART_BYTES):
+        strike(steps)
+
+
+def strike(steps):
     rig, events = Rig(), []
     for batch, fault, point in steps:
         rig.send(batch)
@@ -127,7 +134,7 @@ def test_any_order_and_any_crash_give_the_contracts_counts(steps):
             for _ in islice(eraser.merge_small_entries() if point % 2 else eraser.sweep(), point):
                 rig.flush(limit=point)
         elif fault == "lose write":
-            del rig.store[max(rig.store)]
+            del rig.store[max(rig.store)[:16]]  # Part 0, which is the last to be written.
         if fault in ("restart", "crash in tidy", "lose write"):
             rig.restart()
         assert rig.figures() == by_the_rules(events)

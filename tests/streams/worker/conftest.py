@@ -10,6 +10,14 @@ def fleet(broker, tmp_path):
         yield fleet
 
 
+@pytest.fixture
+def small(broker, tmp_path):
+    """A fleet whose campaign is quick to start and to train."""
+    campaign = brindle(tmp_path, method='"hashtags"', partitions=2)
+    with Fleet(broker.address, campaign, tmp_path) as fleet:
+        yield fleet
+
+
 @pytest.fixture(scope="session")
 def records():
     return story(4000)

@@ -103,8 +103,10 @@ def test_the_broker_restarts(start_broker, tmp_path, records, expected):
             counting(worker)
             broker.kill()
             eventually(lambda: "will be retried" in worker.log.read_text())
+            eventually(lambda: worker.status("/readyz") == worker.status("/healthz") == 503)
             broker.start()
         assert_settles_on(worker, expected)
+        assert worker.status("/readyz") == worker.status("/healthz") == 200
 
 
 def test_the_changelog_refuses_writes(fleet, records, expected):
@@ -112,10 +114,10 @@ def test_the_changelog_refuses_writes(fleet, records, expected):
     with Trickle(fleet, records):
         counting(worker)
         fleet.configure(fleet.topics.ledger, {"max.message.bytes": 64})
-        eventually(lambda: worker.metric("send_failures_total") >= 3)
+        assert "max.message.bytes=64" in worker.refusal()
+        assert f"Kafka refused a write to {fleet.topics.ledger}" in worker.log.read_text()
         # What Kafka refused must not be lost with the worker's memory, nor be kept on disk alone.
-        worker.kill()
-        fleet.configure(fleet.topics.ledger, {"max.message.bytes": 2**23})
+        assert "max.message.bytes=8388608" in fleet.run("topics", "--create").stdout
         fleet.start()
     assert_settles_on(fleet.workers[-1], expected)
 

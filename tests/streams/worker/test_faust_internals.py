@@ -44,7 +44,9 @@ def test_a_table_partition_is_the_one_that_faust_recovers(with_app):
         assert table.persisted_offset(first.changelog) == 2
         first.apply(b"c", b"3", 4)
         assert table.persisted_offset(first.changelog) == 2
+        assert (first.on_disk, first.last_offset) == (True, 2)
         first.discard()
+        assert not first.on_disk
         assert (first.keys(), table.persisted_offset(first.changelog)) == ([], None)
 
     with_app(check)
@@ -93,7 +95,12 @@ def test_the_consumer_is_as_it_was(with_app):
         assert isinstance(app.consumer._thread, AIOKafkaConsumerThread)
         assert hasattr(app.consumer._thread, "_consumer")
         place = TP("topic", 0)
-        for name, *arguments in [("highwater",), ("earliest_offsets",), ("seek", 0)]:
+        for name, *arguments in [
+            ("highwater",),
+            ("highwaters",),
+            ("earliest_offsets",),
+            ("seek", 0),
+        ]:
             inspect.signature(method := getattr(app.consumer, name)).bind(place, *arguments)
             assert inspect.iscoroutinefunction(method) == (name != "highwater")
 

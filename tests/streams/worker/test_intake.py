@@ -1,6 +1,7 @@
 import asyncio
 import json
 from contextlib import asynccontextmanager
+from functools import partial
 
 from aiokafka import TopicPartition
 from prometheus_client import CollectorRegistry
@@ -8,6 +9,7 @@ from prometheus_client import CollectorRegistry
 from factionwatch.models.primitives import codec
 from factionwatch.streams.ingest.packs import Pack, Packer
 from factionwatch.streams.kafka.topics import Topics
+from factionwatch.streams.results.cluster_view import ClusterView
 from factionwatch.streams.worker.counters import Counters
 from factionwatch.streams.worker.intake import Intake
 from support.simulated import CAMPAIGN, KEY, Kafka, simulate
@@ -55,7 +57,8 @@ class Consumer:
 @asynccontextmanager
 async def reading(kafka, commit=None, behind=False):
     counters, packer = Counters(CollectorRegistry()), Packer(CAMPAIGN, KEY)
-    intake = Intake(Consumer(kafka, commit), TOPICS, packer, kafka, counters, kafka.clock)
+    source = Consumer(kafka, commit), TOPICS, 0, partial(kafka.extent, TOPICS.posts)
+    intake = Intake(*source, ClusterView(CAMPAIGN), packer, kafka, counters, kafka.clock)
     running = asyncio.create_task(intake.run(lambda: behind))
     yield intake
     intake.draining = True

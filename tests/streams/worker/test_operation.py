@@ -1,18 +1,12 @@
 import json
 import stat
-import time
 
 import numpy as np
 
 from factionwatch.streams.ingest.pseudonyms import Pseudonyms
 from support import eventually, run
 from support.stories import assert_settles_on, brindle, replayed
-from support.workers import KEY, Fleet
-
-
-def edit(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
+from support.workers import KEY, Fleet, edit
 
 
 def test_new_seeds_factions_and_method_rescore_the_stored_posts(fleet, records):
@@ -67,12 +61,15 @@ def test_a_worker_that_would_misread_the_state_is_refused(fleet, tmp_path):
 def test_forget_and_expiry_reach_the_tables_and_the_changelog(broker, tmp_path):
     campaign = brindle(tmp_path, method='"hashtags"', expire_days=1)
     with Fleet(broker.address, campaign, tmp_path) as fleet:
-        worker = fleet.start().ready()
+        # Its clock is almost a day behind at first, so that one post is about to expire.
+        behind = "import time; now = time.time; time.time = lambda: now() - 86400 + 20"
+        worker = fleet.start(prelude=behind).ready()
         posts = [{"id": "1", "author": name, "text": "#voteferry"} for name in ("ann", "bob", "cy")]
-        almost_a_day_ago = int(1000 * (time.time() - 86400 + 12))
+        fleet.produce(posts[2:])
+        worker.settles_at(1)
+        worker.stop()
         fleet.produce(posts[:2])
-        fleet.produce(posts[2:], timestamp_ms=almost_a_day_ago)
-        worker.wait_for(lambda summary: summary["posts"]["counted"] == 3)
+        worker.start().wait_for(lambda summary: summary["posts"]["counted"] == 3)
         fleet.produce(posts[2:])  # A later copy does not put off the expiry.
 
         pseudonyms = Pseudonyms(KEY)
@@ -84,9 +81,7 @@ def test_forget_and_expiry_reach_the_tables_and_the_changelog(broker, tmp_path):
             return [np.uint64(value).tobytes() in changelog for value in values]
 
         assert stored(fleet.topics.ledger, keys) == [True, True, True]
-        assert (
-            run("forget", "bob", "--campaign", campaign, "--broker", broker.address).returncode == 0
-        )
+        assert fleet.run("forget", "bob").returncode == 0
         left = worker.wait_for(lambda s: s["model"]["settled"] and s["stream"]["expired"])
         assert (left["accounts"]["seen"], left["posts"]["removed"]) == (1, 3)
         assert left["stream"]["expired"] == 1
@@ -105,22 +100,3 @@ def test_forget_and_expiry_reach_the_tables_and_the_changelog(broker, tmp_path):
         eventually(lambda: stored(fleet.topics.ledger, keys) == [True, False, False])
         eventually(lambda: stored(fleet.topics.tallies, accounts) == [True, False, False])
         assert (restarted["posts"], restarted["stream"]["expired"]) == (left["posts"], 1)
-
-
-def test_posts_that_kafka_deleted_unread_show_as_a_gap(fleet):
-    def post(number):
-        fleet.produce([{"id": str(number), "author": "ann", "text": "#voteferry"}], partition=0)
-
-    post(0)
-    worker = fleet.start()
-    worker.wait_for(lambda summary: summary["posts"]["counted"])
-    worker.stop()
-    post(1)
-    post(2)
-    fleet.truncate(fleet.topics.posts, 2)
-    summary = worker.start().wait_for(lambda summary: summary["posts"]["counted"] == 2)
-    assert (
-        "deleted posts"
-        in worker.wait_for(lambda s: s["source"]["gaps"])["source"]["gaps"][0]["reason"]
-    )
-    assert summary["posts"]["removed"] == 0

@@ -24,9 +24,9 @@ def slow_loading(monkeypatch):
     """Indexing a ledger takes ten seconds."""
     load = PartitionTask.load
 
-    async def slowly(task):
+    async def slowly(task, *more):
         await asyncio.sleep(10)
-        await load(task)
+        await load(task, *more)
 
     return lambda: monkeypatch.setattr(PartitionTask, "load", slowly)
 
@@ -69,20 +69,22 @@ def test_posts_expire_on_their_day():
     simulate(scenario)
 
 
-def test_each_hour_own_tables_are_compacted_and_those_that_moved_are_deleted():
+def test_soon_and_then_each_hour_own_tables_are_compacted_and_those_that_moved_are_deleted():
     async def scenario(clock):
         async with Parts(Kafka(clock)) as worker:
             worker.send(OAKS + ELMS)
             await worker.after(7)
             worker.assignment.assigned, worker.assignment.generation = [0], 2
             own, moved = map(worker.assignment.tables, (0, 1))
-            assert (await worker.after_a_long(3580)).stream.missing == [1]
+            assert (await worker.after_a_long(280)).stream.missing == [1]
             assert all(moved)
             assert [table.compactions for table in own] == [0, 0]
             await worker.after(20)
             assert all(own)
             assert not any(moved)
             assert [table.compactions for table in own] == [1, 1]
+            await worker.after_a_long(3600)
+            assert [table.compactions for table in own] == [2, 2]
 
     simulate(scenario)
 

@@ -1,0 +1,46 @@
+"""Checks that the tables in the state folder are a copy of the changelogs that Kafka has now.
+
+After Kafka is restored from a back-up, a folder holds records that Kafka has never had, under
+offsets that Kafka gives out again.
+"""
+
+import logging
+
+from aiokafka import AIOKafkaConsumer, TopicPartition
+
+from .faust_internals import TablePartition
+
+COMPARED_RECORDS = 16
+
+log = logging.getLogger(__name__)
+
+
+async def discard_diverged(consumer: AIOKafkaConsumer, tables: list[TablePartition]) -> None:
+    """Delete each table that differs from its changelog, so that Faust restores it."""
+    local = {TopicPartition(*table.changelog): table for table in tables if table.on_disk}
+    if not local:
+        return
+    consumer.assign(list(local))
+    consumer.pause(*local)
+    ends = await consumer.end_offsets(list(local))
+    for place, table in local.items():
+        if not await _agrees(consumer, table, place, ends[place]):
+            log.warning("The state folder differs from %s:%d, and is restored from it.", *place)
+            table.discard()
+
+
+async def _agrees(
+    consumer: AIOKafkaConsumer, table: TablePartition, place: TopicPartition, end: int
+) -> bool:
+    if (last := table.last_offset) is None:
+        return not table.keys()
+    if last >= end:
+        return False
+    values = {}
+    consumer.seek(place, max(last + 1 - COMPARED_RECORDS, 0))
+    consumer.resume(place)
+    while await consumer.position(place) <= last:
+        records = (await consumer.getmany(place, timeout_ms=100)).get(place, [])
+        values |= {record.key: record.value for record in records if record.offset <= last}
+    consumer.pause(place)
+    return all(table.get(key) == value for key, value in values.items())
