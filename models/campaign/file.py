@@ -116,7 +116,7 @@ def _check_sizes(campaign: Campaign) -> None:
 
 
 def _check_keywords(campaign: Campaign) -> None:
-    lists = {"ignore": campaign.ignore}
+    lists = {"ignore": campaign.ignore, "neutral": campaign.neutral}
     for name, faction in campaign.factions.items():
         if not faction.seeds:
             raise InputError(f'factions.{name}.seeds: empty. Add a hashtag, such as "#voteoak".')
@@ -137,6 +137,11 @@ def _check_keywords(campaign: Campaign) -> None:
                     f"factions.{name}.seeds: {seed!r} is also a seed of {owner}, once case and "
                     "accents are ignored. Remove it from one of them."
                 )
+    for keyword in campaign.neutral:
+        if owner := owners.get(fold(keyword.strip())):
+            raise InputError(
+                f"neutral: {keyword!r} is also a seed of {owner}. Remove it from one of them."
+            )
 
 
 def _check_percentages(campaign: Campaign) -> None:

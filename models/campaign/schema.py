@@ -70,6 +70,7 @@ class Campaign(Struct, frozen=True, kw_only=True):
     languages: Languages = ()
     keywords: Keywords = ()
     ignore: Keywords = ()
+    neutral: Keywords = ()
     method: MethodName = "accounts"
     model: Annotated[str, Meta(description="the path of a file saved by `train`")] | None = None
     retrain_seconds: Period = 30.0

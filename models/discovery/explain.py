@@ -12,6 +12,7 @@ from ..methods import featurizer_of
 from ..methods.base import Model
 from ..primitives.arrays import Floats
 from ..primitives.errors import InputError
+from ..text.reposts import repost_prefix
 from ..text.tokens import tokenize
 
 MAX_TEXT_LENGTH = 2000
@@ -77,7 +78,8 @@ def explain(campaign: Campaign, model: Model, text: str) -> Answer:
 
 def _pieces(text: str) -> list[str]:
     """Runs of non-spaces. "RT @name:" is one, as it means a repost only when whole."""
-    return regex.findall(r"^RT @\S+|\S+", text)
+    prefix = repost_prefix(text)
+    return [prefix] * bool(prefix) + text[len(prefix) :].split()
 
 
 def _support(model: Model, evidence: Floats, verdicts: PostVerdicts, factions: int) -> Floats:

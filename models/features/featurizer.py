@@ -10,6 +10,7 @@ from ..primitives.memo import Memo
 from ..text.language import RULED, language_code, stop_words
 from ..text.reposts import reposted_account
 from ..text.stems import accented_letters, readable_word, stemmer
+from ..text.style import style_terms
 from ..text.term_sets import TermSets
 from ..text.terms import Kind, Terms, term, token_kind
 from ..text.token_cache import TokenCache
@@ -69,7 +70,8 @@ class Featurizer:
 
     def _chunk_terms(self, chunk: str, rules: int) -> list[int]:
         known, tokens = self._tokens[rules], tokenize(chunk, accented_letters(RULED[rules]))
-        return [t for token in tokens if len(token) <= MAX_TOKEN_LENGTH for t in known[token]]
+        terms = [t for token in tokens if len(token) <= MAX_TOKEN_LENGTH for t in known[token]]
+        return terms + style_terms(chunk)
 
     def _token_terms(self, language: str, accented: str) -> tuple[int, ...]:
         token = fold(accented)
@@ -102,6 +104,11 @@ class Featurizer:
         return value
 
 
+def languages_of(campaign: Campaign) -> list[str]:
+    """Return the languages whose rules may apply to the campaign's posts."""
+    return [language_code(tag) for tag in campaign.languages] or RULED
+
+
 def named_tokens(campaign: Campaign) -> set[str]:
     """Return every token that the campaign gives a meaning to."""
     factions = campaign.factions.values()
@@ -111,7 +118,7 @@ def named_tokens(campaign: Campaign) -> set[str]:
 
 def named_stop_words(campaign: Campaign) -> set[str]:
     """Return the stop words that must be kept because the campaign names them."""
-    languages = [language_code(tag) for tag in campaign.languages] or RULED
+    languages = languages_of(campaign)
     return {
         token
         for token in named_tokens(campaign)

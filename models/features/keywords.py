@@ -1,16 +1,16 @@
 """What the campaign's seeds and other keywords mean among a post's terms."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..campaign.schema import Campaign
-from ..text.language import RULED, language_code, stemmer
+from ..text.stems import keyword_stems
 from ..text.term_sets import TermSets
 from ..text.terms import Kind, Terms, Vocabulary, kinds, term, token_kind
 from ..text.tokens import keyword_token
-from .featurizer import named_tokens
+from .featurizer import languages_of, named_tokens
 
 
 def keyword_term(keyword: str, account_kind: Kind = Kind.REPOST) -> int:
@@ -56,13 +56,17 @@ def learnable(campaign: Campaign, terms: Terms) -> NDArray[np.bool_]:
     masked = [keyword_term(keyword) for keyword in (*seeds, *campaign.ignore)]
     masked += [keyword_term(keyword, Kind.MENTION) for keyword in campaign.ignore]
     named = [keyword_term(token) for token in named_tokens(campaign)]
-    languages = [language_code(tag) for tag in campaign.languages] or RULED
-    for keyword in (*seeds, *campaign.ignore):
-        if (token := keyword_token(keyword)) and token_kind(token) is Kind.WORD:
-            masked += [term(Kind.STEM, stemmer(language)(token)) for language in languages]
+    masked += stem_terms(campaign, (*seeds, *campaign.ignore))
     kind = kinds(terms)
-    usable = (kind != Kind.EXTRA) & ((kind != Kind.WORD) | np.isin(terms, _sorted_terms(named)))
+    usable = (kind < Kind.EXTRA) & ((kind != Kind.WORD) | np.isin(terms, _sorted_terms(named)))
     return usable & ~np.isin(terms, _sorted_terms(masked))
+
+
+def stem_terms(campaign: Campaign, keywords: Iterable[str]) -> list[int]:
+    """Return the stems' terms of those keywords that are words."""
+    words = [k for k in keywords if (token := keyword_token(k)) and token_kind(token) is Kind.WORD]
+    languages = languages_of(campaign)
+    return [term(Kind.STEM, stem) for word in words for stem in keyword_stems(word, languages)]
 
 
 def _sorted_terms(terms: list[int]) -> Terms:

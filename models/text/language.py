@@ -5,7 +5,6 @@ from pathlib import Path
 
 from .side_words import LISTED_LANGUAGES, side_taking_words
 from .stems import STEMMED_LANGUAGES
-from .stems import stemmer as stemmer
 from .tokens import fold
 
 _ALIASES = {"nb": "no", "nn": "no", "in": "id", "iw": "he", "eng": "en", "spa": "es"}

@@ -20,6 +20,7 @@ class Kind(IntEnum):
     REPOST = 4  # The reposted account, or the writer where that account is a seed.
     EMOJI = 5
     EXTRA = 6  # Made by one method for its own use.
+    STYLE = 7  # A mark of how the post is written, such as having a link.
 
 
 def term(kind: Kind, token: str) -> int:

@@ -12,11 +12,12 @@ from xxhash import xxh3_64_intdigest
 
 from ..primitives.arrays import grown, ranges
 from ..primitives.hash_index import HashIndex
+from .style import LINK
 from .terms import Terms
 
 _SHORT = 32  # Bytes. Longer chunks are rare, and are hashed one at a time.
 _FIRST_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
-_LINK = np.frombuffer(b"https://", "<u8")[0]
+_HTTPS = np.frombuffer(b"https://", "<u8")[0]
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -36,7 +37,7 @@ class TokenCache:
         encoded = list(map(str.encode, texts))
         data = b" ".join([b"", *encoded, bytes(8)])
         eights = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))  # One from every byte on.
-        starts, ends = _locate(np.frombuffer(data, np.uint8), eights)
+        starts, ends, links = _locate(np.frombuffer(data, np.uint8), eights)
         text_ends = np.cumsum(np.fromiter(map(len, encoded), np.intp, len(texts)) + 1)
         rows = np.repeat(np.arange(len(texts)), np.diff(starts.searchsorted(text_ends), prepend=0))
         known = self._slots.size
@@ -51,7 +52,10 @@ class TokenCache:
         )
         firsts = self._bounds[slots]
         sizes = self._bounds[slots + 1] - firsts
-        return np.repeat(rows, sizes), self._terms[ranges(firsts, sizes)]
+        return (
+            np.append(np.repeat(rows, sizes), text_ends.searchsorted(links, "right")),
+            np.append(self._terms[ranges(firsts, sizes)], np.full(len(links), LINK, np.uint32)),
+        )
 
     def _remember(self, slot: int, lists: list[list[int]]) -> None:
         start, terms = self._bounds[slot], [term for terms in lists for term in terms]
@@ -62,15 +66,15 @@ class TokenCache:
         self.size += len(lists) + len(terms)
 
 
-def _locate(data: NDArray[np.uint8], eights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where the chunks start and end. Links are left out, since nearly every one is new."""
+def _locate(data: NDArray[np.uint8], eights: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Where the chunks start and end, and where links start. Nearly every link is a new chunk."""
     solid = data > ord(" ")
     edges = np.flatnonzero(solid[1:] != solid[:-1]) + 1
     starts, ends = edges[::2], edges[1::2]
-    links, beyond_ascii = np.flatnonzero(eights[starts] == _LINK), np.flatnonzero(data > 127)
+    links, beyond_ascii = np.flatnonzero(eights[starts] == _HTTPS), np.flatnonzero(data > 127)
     # A link that runs into another script's space may have words after it.
     plain = beyond_ascii.searchsorted(starts[links]) == beyond_ascii.searchsorted(ends[links])
-    return np.delete(starts, links[plain]), np.delete(ends, links[plain])
+    return np.delete(starts, links[plain]), np.delete(ends, links[plain]), starts[links[plain]]
 
 
 def _hashes(

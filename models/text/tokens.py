@@ -9,9 +9,10 @@ from .normalising import normalised
 # Joiners and punctuation that some scripts need inside a hashtag.
 _TAG_PART = r"[\p{L}\p{M}\p{Nd}_\u200c\u200d\ua67e\u05be\u05f3\u05f4\uff5e\u301c\u309b\u309c\u30a0\u30fb\u3003\u0f0b\u0f0c\u00b7]"  # noqa: E501
 _TAG = rf"[#＃](?![\ufe0f\u20e3])(?={_TAG_PART}*?[\p{{L}}\p{{M}}]){_TAG_PART}++(?!://)"
+_LINK = regex.compile(r"(?i:https?://|www\.)\S*|(?<![\w.-])[A-Za-z0-9.-]+\.[A-Za-z]{2,}/\S*")
 _TOKEN = regex.compile(
     rf"""
-      (?i:https?://|www\.)\S* | (?<![\w.-])[A-Za-z0-9.-]+\.[A-Za-z]{{2,}}/\S*
+      {_LINK.pattern}
     | (?<![\p{{L}}\p{{Nd}}&]\p{{M}}{{0,3}}) (?P<token>{_TAG})+
     | (?<!\w) (?P<token>[@＠][A-Za-z0-9_]+ (?:(?:\.[A-Za-z0-9-]+){{2,}} | @[\w-]+(?:\.[\w-]+)+)?)
     | (?P<token>\p{{Regional_Indicator}}{{2}} | \p{{Extended_Pictographic}})
@@ -51,6 +52,11 @@ def tokenize(text: str, keep: str = "") -> list[str]:
         return [simple[1].lower()]
     matches = _TOKEN.finditer(text)
     return [fold(token, keep) for match in matches for token in match.captures("token")]
+
+
+def has_link(text: str) -> bool:
+    """Return whether a run of text with no spaces has, near its start, what counts as a link."""
+    return "." in text[:-1] and bool(_LINK.search(text[:200]))
 
 
 def keyword_token(keyword: str) -> str | None:

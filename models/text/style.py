@@ -1,0 +1,23 @@
+"""Marks of how a post is written, which help to tell an opinion from a news item."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from .side_words import negations
+from .terms import Kind, Terms, term
+from .tokens import has_link
+
+LINK = term(Kind.STYLE, "link")
+EXCLAMATION = term(Kind.STYLE, "!")
+
+
+def style_terms(chunk: str) -> list[int]:
+    """Return the marks of style in a run of text that has no spaces."""
+    return [LINK] if has_link(chunk) else [EXCLAMATION] * ("!" in chunk or "！" in chunk)
+
+
+def negation_terms(languages: Iterable[str]) -> Terms:
+    """Return the terms of the words that negate in any of these languages."""
+    words = {word for language in languages for word in negations(language)}
+    return np.array(sorted(term(Kind.STEM, word) for word in words), np.uint32)
