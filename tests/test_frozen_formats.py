@@ -21,6 +21,7 @@ from factionwatch.streams.results.shares import SCHEMA
 from factionwatch.streams.results.summarise import summarise
 from factionwatch.streams.results.summary import read_summary
 from factionwatch.streams.state.partition import Partition
+from factionwatch.streams.training.model_version import campaign_fingerprint, train
 from factionwatch.streams.worker.identity import Identity, identity_of
 from support import ROOT
 
@@ -43,15 +44,20 @@ def restored(folder, campaign, model):
     finish(partition.load(list(store)))
     for file in sorted(folder.glob("pack-*")):
         partition.add(partition.ledger.next_offset, codec.decode(file.read_bytes(), Pack))
+    store |= partition.ledger.writes
     return partition
 
 
-@pytest.mark.parametrize("method", ["accounts", "iom-nn", "adaptive"])
+@pytest.mark.parametrize("method", ["iom-nn", "adaptive"])
 def test_the_state_and_the_model_give_the_summary_that_they_gave(folder, method):
     campaign = campaign_in(folder, method=method)
     view, version = (
         ClusterView(campaign),
         ModelReader().add((folder / f"model-{method}").read_bytes()),
+    )
+    small = msgspec.structs.replace(campaign.iom_nn, runs=2, hidden_units=4, vocabulary=100)
+    assert version.fingerprint == campaign_fingerprint(
+        msgspec.structs.replace(campaign, iom_nn=small)
     )
     version.fingerprint = view.newest.version.fingerprint
     view.add_version(version)
@@ -67,6 +73,30 @@ def test_the_state_and_the_model_give_the_summary_that_they_gave(folder, method)
         then.findings,
     )
     assert now.factions["Ferry"].share == pytest.approx(then.factions["Ferry"].share)
+
+
+def test_a_model_of_an_earlier_revision_is_passed_over_and_the_state_is_scored_again(folder):
+    campaign = campaign_in(folder)
+    view, stored = (
+        ClusterView(campaign),
+        ModelReader().add((folder / "model-accounts").read_bytes()),
+    )
+    view.add_version(stored)
+    assert view.newest.version.number == 0
+    partition = restored(folder, campaign, (view.newest.version.id, view.newest.model))
+    fingerprint = view.newest.version.fingerprint
+    view.add_heartbeat(Heartbeat("", fingerprint, 0, [partition.report()]), 1)
+    request = view.sample_request()
+    view.add_version(train(campaign, request, finish(partition.sample(request)), {}, stored))
+    finish(partition.rescore(view.newest.version.id, view.newest.model))
+    view.add_heartbeat(Heartbeat("", fingerprint, 0, [partition.report()]), 1)
+    now = summarise(view, 1, live=False)
+    then = read_summary((folder / "summary-accounts.json").read_bytes())
+    assert (now.posts.counted, now.accounts.seen) == (then.posts.counted, then.accounts.seen)
+    assert now.model.version == stored.number + 1
+    assert now.factions["Ferry"].share == pytest.approx(then.factions["Ferry"].share, abs=0.1)
+    assert now.unaligned.share is not None
+    assert then.unaligned.share is None
 
 
 def test_new_posts_match_the_stored_ones(folder):

@@ -10,7 +10,7 @@ from ..campaign.schema import Campaign
 from ..measures.verdicts import UNDECIDED, PostVerdicts
 from ..methods import featurizer_of
 from ..methods.base import Model
-from ..primitives.arrays import Floats
+from ..primitives.arrays import Floats, normalised
 from ..primitives.errors import InputError
 from ..text.reposts import repost_prefix
 from ..text.tokens import tokenize
@@ -23,12 +23,16 @@ _EDGES = regex.compile(r"^[^\w#@＃＠\p{So}]+|[^\w\p{So}]+$")
 
 
 class Reason(Struct):
+    """One term of a text, and the faction that it speaks for."""
+
     term: str  # As typed.
     faction: str
     weight: float  # How much it adds to the faction's probability, from 0 to 1.
 
 
 class Answer(Struct):
+    """The verdict on one text."""
+
     faction: str | None  # None if undecided.
     confidence: float
     reasons: list[Reason]  # The strongest first.
@@ -38,7 +42,9 @@ class Answer(Struct):
 class Graded(Protocol):
     """A model that can say how likely every faction is, even where it decides on none."""
 
-    def probabilities(self, tallies: Floats) -> Floats: ...
+    def probabilities(self, tallies: Floats) -> Floats:
+        """Return accounts by factions. What a row lacks of 1 is the probability of none."""
+        ...
 
 
 def explain(campaign: Campaign, model: Model, text: str) -> Answer:
@@ -84,5 +90,5 @@ def _pieces(text: str) -> list[str]:
 
 def _support(model: Model, evidence: Floats, verdicts: PostVerdicts, factions: int) -> Floats:
     if isinstance(model, Graded):
-        return model.probabilities(evidence)
+        return normalised(model.probabilities(evidence))  # Between factions, whatever none has.
     return (verdicts.faction[:, None] == np.arange(factions)) * verdicts.confidence[:, None]

@@ -35,6 +35,4 @@ class Judged:
 
 
 def _tallies(model: Model, sample: Sample, term_sets: TermSets, account: np.ndarray) -> Floats:
-    evidence = model.score(term_sets, sample.account_hash[account]).astype(np.float16)
-    sums = [np.bincount(account, column, len(sample.account_hash)) for column in evidence.T]
-    return np.column_stack(sums).astype(float)
+    return sample.tallies(model.score(term_sets, sample.account_hash[account]), account)

@@ -113,6 +113,7 @@ def named_tokens(campaign: Campaign) -> set[str]:
     """Return every token that the campaign gives a meaning to."""
     factions = campaign.factions.values()
     keywords = [word for f in factions for word in (*f.seeds, *f.against, *f.mentions)]
+    keywords += campaign.neutral
     return {token for keyword in keywords if (token := keyword_token(keyword))}
 
 

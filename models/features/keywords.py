@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from ..campaign.schema import Campaign
 from ..text.stems import keyword_stems
 from ..text.term_sets import TermSets
-from ..text.terms import Kind, Terms, Vocabulary, kinds, term, token_kind
+from ..text.terms import Kind, Terms, Vocabulary, kinds, sorted_terms, term, token_kind
 from ..text.tokens import keyword_token
 from .featurizer import languages_of, named_tokens
+
+NEUTRAL_AUTHOR = term(Kind.STYLE, "neutral author")  # Added to the posts of `neutral` accounts.
 
 
 def keyword_term(keyword: str, account_kind: Kind = Kind.REPOST) -> int:
@@ -25,7 +27,7 @@ class Keywords:
 
     def __init__(self, groups: Sequence[Sequence[str]], account_kind: Kind = Kind.REPOST) -> None:
         terms = [[keyword_term(keyword, account_kind) for keyword in group] for group in groups]
-        self.vocabulary = Vocabulary(_sorted_terms([t for group in terms for t in group]))
+        self.vocabulary = Vocabulary(sorted_terms([t for group in terms for t in group]))
         self._groups = np.array([np.isin(self.vocabulary.terms, group) for group in terms]).T
 
     @classmethod
@@ -58,8 +60,8 @@ def learnable(campaign: Campaign, terms: Terms) -> NDArray[np.bool_]:
     named = [keyword_term(token) for token in named_tokens(campaign)]
     masked += stem_terms(campaign, (*seeds, *campaign.ignore))
     kind = kinds(terms)
-    usable = (kind < Kind.EXTRA) & ((kind != Kind.WORD) | np.isin(terms, _sorted_terms(named)))
-    return usable & ~np.isin(terms, _sorted_terms(masked))
+    usable = (kind < Kind.EXTRA) & ((kind != Kind.WORD) | np.isin(terms, sorted_terms(named)))
+    return usable & ~np.isin(terms, sorted_terms(masked))
 
 
 def stem_terms(campaign: Campaign, keywords: Iterable[str]) -> list[int]:
@@ -67,7 +69,3 @@ def stem_terms(campaign: Campaign, keywords: Iterable[str]) -> list[int]:
     words = [k for k in keywords if (token := keyword_token(k)) and token_kind(token) is Kind.WORD]
     languages = languages_of(campaign)
     return [term(Kind.STEM, stem) for word in words for stem in keyword_stems(word, languages)]
-
-
-def _sorted_terms(terms: list[int]) -> Terms:
-    return np.array(sorted(set(terms)), np.uint32)

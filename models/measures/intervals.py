@@ -20,11 +20,15 @@ class Estimate:
 
     def widened(self, standard_error: Floats) -> "Estimate":
         """Add an independent source of error to both ends of the intervals."""
-        share, margin = self.share, Z * standard_error
+        return self.with_margins(Z * standard_error, Z * standard_error)
+
+    def with_margins(self, below: Floats, above: Floats) -> "Estimate":
+        """Add an independent source of error, given as its own interval's reach on each side."""
+        share = self.share
         return Estimate(
             share,
-            (share - np.hypot(share - self.low, margin)).clip(0, 1),
-            (share + np.hypot(self.high - share, margin)).clip(0, 1),
+            (share - np.hypot(share - self.low, below)).clip(0, 1),
+            (share + np.hypot(self.high - share, above)).clip(0, 1),
         )
 
 

@@ -11,30 +11,37 @@ from .sample import Sample
 
 
 class Method(Protocol):
+    """A way to learn a model from a sample."""
+
     Learned: type
-    """The struct of arrays and plain values that `train` returns, and that workers exchange."""
+    """The struct of arrays and plain values that `train` returns, and that workers exchange.
+
+    A method that changes it, or what it means, raises the module's `REVISION`.
+    """
 
     def train(self, campaign: Campaign, sample: Sample) -> tuple[Any, Diagnostics]:
         """Run one whole cycle, starting from the seeds. The same sample gives the same result."""
         ...
 
     def build(self, campaign: Campaign, learned: Any | None) -> Model:
-        """`learned` is None until the first training has finished."""
+        """Make the model. `learned` is None until the first training has finished."""
         ...
 
 
 def method_of(campaign: Campaign) -> Method:
+    """Return the module of the campaign's method."""
     return cast(Method, import_module(f".{campaign.method.replace('-', '_')}", __name__))
 
 
 def extra_terms_of(campaign: Campaign) -> tuple[str, ExtraTerms | None]:
-    """A method that needs more from the text defines `extra_terms(campaign)`.
+    """Return the function that makes a method's own terms, after a name that changes when they do.
 
-    It returns a name, which changes whenever the terms would, and the function that makes them.
+    A method that needs more from the text than words defines `extra_terms(campaign)`.
     """
     define = getattr(method_of(campaign), "extra_terms", None)
     return define(campaign) if define else ("", None)
 
 
 def featurizer_of(campaign: Campaign) -> Featurizer:
+    """Return a featurizer that makes all the terms that the campaign's method needs."""
     return Featurizer(campaign, extra_terms_of(campaign)[1])

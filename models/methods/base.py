@@ -5,7 +5,7 @@ Everything adds up, which lets any number of workers share the work:
     posts --score--> evidence --sum by account--> tallies --judge--> ballots --sum--> estimate
 """
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,23 +17,36 @@ from ..text.term_sets import TermSets
 
 
 class Model(Protocol):
-    """Each row of an answer depends on the same row of the question, and on nothing else."""
+    """A trained method. Each row of an answer depends on the same row of the question alone."""
 
     def score(self, term_sets: TermSets, account_hash: NDArray[np.uint16]) -> Floats:
-        """Each post's evidence. `rank` is its author's hash, the same as in the sample.
+        """Return each post's evidence. `account_hash` is its author's, as in the sample.
 
         Evidence is kept as float16, whose sums in float64 are exact in any order.
         """
         ...
 
     def judge(self, tallies: Floats) -> Verdicts:
-        """A tally of zeros, which is an account with no posts, gives zero posts and ballots."""
+        """Judge accounts. A tally of zeros, which has no posts, gives zero posts and ballots."""
         ...
 
     def judge_posts(self, evidence: Floats, tallies: Floats) -> PostVerdicts:
-        """`tallies` has the tally of each post's author."""
+        """Judge posts. `tallies` has the tally of each post's author."""
         ...
 
     def estimate(self, ballots: Floats) -> Estimate:
         """Shares and 95% intervals for groups of accounts: all, a region, a window of time."""
+        ...
+
+
+@runtime_checkable
+class Discerning(Protocol):
+    """A model that also tells which accounts back nobody, and which post copied text."""
+
+    def unaligned(self, ballots: Floats) -> Estimate:
+        """Return the part of each group that backs no faction, as a single column."""
+        ...
+
+    def coordinated(self, ballots: Floats) -> Floats:
+        """Return how many accounts of each group took part in a burst."""
         ...

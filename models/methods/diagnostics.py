@@ -39,8 +39,10 @@ class Diagnostics(Struct):
     seeds: list[SeedHealth] = []
     suggestions: dict[str, list[LeadingTerm]] = {}  # Hashtags that a person might add as seeds.
     warnings: list[str] = []
+    caveat: str | None = None  # Why no faction may be called the leader.
 
 
+FEWEST_SEEDED = 5  # With fewer accounts, nothing can be said of a faction's size.
 MIN_WITNESSES = 10  # Fewer users with other evidence say too little, and could be singled out.
 HIJACKED = 0.25  # The fraction of opponents that a seed must clearly exceed.
 

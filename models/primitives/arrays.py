@@ -45,10 +45,20 @@ def grown(array: np.ndarray, size: int) -> np.ndarray:
     return larger
 
 
-def softmax(scores: Floats) -> Floats:
-    """Turn scores into probabilities along the last axis. SciPy's is slow to import."""
-    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return powers / powers.sum(axis=-1, keepdims=True)
+def softmax(scores: Floats, axis: int = -1) -> Floats:
+    """Turn scores into probabilities along an axis. SciPy's is slow to import."""
+    powers = np.exp(scores - scores.max(axis=axis, keepdims=True))
+    return powers / powers.sum(axis=axis, keepdims=True)
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    """Turn log-odds into probabilities."""
+    return (1 + np.tanh(log_odds / 2)) / 2
+
+
+def normalised(weights: Floats, axis: int = -1) -> Floats:
+    """Scale weights to sum to 1 along an axis. Where all are zero, they stay so."""
+    return weights / np.maximum(weights.sum(axis=axis, keepdims=True), 1e-30)
 
 
 def _begins_run(values: np.ndarray) -> NDArray[np.bool_]:

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from .side_words import negations
-from .terms import Kind, Terms, term
+from .terms import Kind, Terms, sorted_terms, term
 from .tokens import has_link
 
 LINK = term(Kind.STYLE, "link")
@@ -20,4 +18,4 @@ def style_terms(chunk: str) -> list[int]:
 def negation_terms(languages: Iterable[str]) -> Terms:
     """Return the terms of the words that negate in any of these languages."""
     words = {word for language in languages for word in negations(language)}
-    return np.array(sorted(term(Kind.STEM, word) for word in words), np.uint32)
+    return sorted_terms(term(Kind.STEM, word) for word in words)

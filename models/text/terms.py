@@ -1,5 +1,6 @@
 """A term is a 32-bit hash whose top three bits say what kind of token it stands for."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 
 import numpy as np
@@ -31,6 +32,11 @@ def term(kind: Kind, token: str) -> int:
 def kinds(terms: Terms) -> np.ndarray:
     """Return the `Kind` of each term."""
     return terms >> _KIND_SHIFT
+
+
+def sorted_terms(terms: Iterable[int]) -> Terms:
+    """Return the distinct terms as an array, in order."""
+    return np.array(sorted(set(terms)), np.uint32)
 
 
 def token_kind(token: str) -> Kind:

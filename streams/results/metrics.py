@@ -14,8 +14,15 @@ from .monitor import Monitor
 from .shares import Share
 from .summary import Summary
 
+_PARTS = (
+    ("", "share", ""),
+    ("_low", "low", ": lower end of the 95% interval"),
+    ("_high", "high", ": upper end of the 95% interval"),
+)
+
 
 def registry_of(monitor: Monitor) -> CollectorRegistry:
+    """Make a registry that reads the monitor's summary at each scrape."""
     disable_created_metrics()
     registry = CollectorRegistry()
     registry.register(_SummaryCollector(monitor))
@@ -31,22 +38,30 @@ class _SummaryCollector(Collector):
         yield _gauge("ready", "1 once this worker has recovered its state.", self._monitor.ready)
         if self._monitor.ready:
             summary = self._monitor.summary()
-            yield from _shares("share", "Share of all accounts", summary.factions)
+            yield from _shares(
+                "share", "Share of the accounts that back a faction", summary.factions
+            )
             window = summary.window.factions if summary.window else {}
             yield from _shares("window_share", "Share in the trailing window", window)
+            yield from _unaligned("unaligned", "Part of all accounts", summary.unaligned)
+            if summary.window:
+                meaning = "Part of the trailing window's accounts"
+                yield from _unaligned("window_unaligned", meaning, summary.window.unaligned)
             yield from _counts(summary)
             yield from _health(summary)
 
 
 def _shares(name: str, meaning: str, factions: Mapping[str, Share]) -> Iterator[Metric]:
     """A share with no evidence is absent, since zero would be a claim."""
-    for suffix, part, detail in (
-        ("", "share", ""),
-        ("_low", "low", ": lower end of the 95% interval"),
-        ("_high", "high", ": upper end of the 95% interval"),
-    ):
+    for suffix, part, detail in _PARTS:
         values = {faction: getattr(share, part) for faction, share in factions.items()}
         yield _by_faction(f"{name}{suffix}_ratio", f"{meaning}{detail}.", values)
+
+
+def _unaligned(name: str, meaning: str, share: Share) -> Iterator[Metric]:
+    for suffix, part, detail in _PARTS if share.share is not None else ():
+        help_text = f"{meaning} that back no faction{detail}."
+        yield _gauge(f"{name}{suffix}_ratio", help_text, getattr(share, part))
 
 
 def _counts(summary: Summary) -> Iterator[Metric]:
@@ -55,6 +70,8 @@ def _counts(summary: Summary) -> Iterator[Metric]:
     yield _by_faction("faction_posts", "Posts classified.", {n: f.posts for n, f in factions})
     yield _gauge("accounts_seen", "Accounts with a post held.", summary.accounts.seen)
     yield _gauge("accounts_decided", "Accounts placed in a faction.", summary.accounts.decided)
+    if (coordinated := summary.coordination.accounts) is not None:
+        yield _gauge("accounts_coordinated", "Accounts in a burst of copied text.", coordinated)
     yield _gauge("posts_counted", "Distinct posts held.", posts.counted)
     yield _gauge("posts_classified", "Posts held that count for a faction.", posts.classified)
     yield _gauge("posts_duplicate", "Further copies of the posts held.", posts.duplicate)
@@ -69,6 +86,7 @@ def _health(summary: Summary) -> Iterator[Metric]:
     model, source, stream = summary.model, summary.source, summary.stream
     yield _gauge("model_version", "Version of the model behind the shares.", model.version)
     yield _gauge("model_iteration", "Its last self-training iteration.", model.iteration)
+    yield _gauge("seeds_unfit", "1 if the seeds allow no leader to be named.", bool(summary.caveat))
     yield _gauge("model_settled", "1 if retraining has nothing left to do.", model.settled)
     yield _gauge("retraining_failing", "1 if the latest retraining failed.", bool(model.error))
     yield _gauge("model_timestamp_seconds", "When the model was trained.", _time(model.trained))

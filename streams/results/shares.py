@@ -1,19 +1,26 @@
 """The published shapes of shares: overall, by group and over time. Times are ISO 8601 in UTC."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 SCHEMA = 1
 
 
 class Share(Struct):
-    """All three are None while there is no evidence."""
+    """A share and its 95% interval. All three are None while there is no evidence."""
 
     share: float | None
     low: float | None
     high: float | None
 
 
+def no_share() -> Share:
+    """Return a share for which there is no evidence."""
+    return Share(None, None, None)
+
+
 class FactionScore(Share):
+    """A faction's share of the accounts that back some faction, and its counts."""
+
     accounts: int
     posts: int
     post_share: float | None  # The faction's part of the classified posts.
@@ -25,9 +32,12 @@ class Group(Struct):
 
     accounts: int | None  # None if withheld.
     factions: dict[str, Share]
+    unaligned: Share = field(default_factory=no_share)  # The part that backs no faction.
 
 
-class Window(Group):
+class Window(Group, kw_only=True):
+    """The trailing window of time."""
+
     hours: float
     end: str
 
@@ -43,12 +53,16 @@ class Move(Struct):
 
 
 class Point(Struct):
+    """The shares up to one time, and in the window that ends then."""
+
     time: str
     cumulative: Group
     window: Group
 
 
 class Series(Struct, kw_only=True):
+    """The shares over time."""
+
     schema: int = SCHEMA
     window_hours: float
     points: list[Point]

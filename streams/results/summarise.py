@@ -3,21 +3,27 @@
 from collections import Counter
 
 import numpy as np
+from msgspec.structs import asdict
 
-from ...models.campaign.file import campaign_warnings
+from ...models.campaign.schema import Campaign
+from ...models.methods.base import Discerning, Model
 from ..state.scoring import Totals
+from .caveats import caveat_of, notes_of
 from .cluster_view import ClusterView, LoadedModel
-from .health import health_notes, source_of, stream_of
-from .shares import FactionScore, Share, Window
-from .summary import AccountCounts, ModelState, PostCounts, Summary
+from .health import source_of, stream_of
+from .shares import FactionScore, Window, no_share
+from .summary import AccountCounts, Coordination, ModelState, PostCounts, Summary
 from .times import iso_time
-from .trends import shares_of
+from .trends import shares_of, unaligned_of
 
 
 def summarise(view: ClusterView, now: float, *, live: bool) -> Summary:
-    """A replay is not `live`: it expires nothing, and has no source to fall silent."""
+    """Write the summary. A replay is not `live`: nothing expires, and no source falls silent."""
     campaign, loaded, reports = view.campaign, view.shown(), view.reports.values()
-    factions, classified = _factions(view, loaded)
+    parts = list(view.totals(loaded).values())
+    totals = Totals.of(np.sum(parts, axis=0), len(campaign.factions)) if parts else None
+    factions, classified = _factions(campaign, loaded.model, totals)
+    caveat = caveat_of(campaign, view.census, loaded.version.diagnostics)
     seen, decided = round(view.census.accounts.sum()), sum(f.accounts for f in factions.values())
     counted, duplicate = sum(r.counted for r in reports), sum(r.duplicate for r in reports)
     received = sum(report.progress.received for report in reports)
@@ -29,7 +35,10 @@ def summarise(view: ClusterView, now: float, *, live: bool) -> Summary:
         time=iso_time(now),
         model=_model(view, loaded, now),
         factions=factions,
-        leader=_leader(factions),
+        leader=None if caveat else _leader(factions),
+        caveat=caveat,
+        unaligned=unaligned_of(loaded.model, totals.ballots[None])[0] if totals else no_share(),
+        coordination=_coordination(loaded.model, totals),
         accounts=AccountCounts(seen, decided, seen - decided, located),
         posts=PostCounts(
             counted=counted,
@@ -46,18 +55,19 @@ def summarise(view: ClusterView, now: float, *, live: bool) -> Summary:
         findings=loaded.version.diagnostics,
         notes=[],
     )
-    summary.notes = _notes(view, summary)
+    summary.notes = notes_of(campaign, view.census, summary)
     return summary
 
 
-def _factions(view: ClusterView, loaded: LoadedModel) -> tuple[dict[str, FactionScore], int]:
-    campaign, count = view.campaign, len(view.campaign.factions)
-    if parts := list(view.totals(loaded).values()):
-        totals = Totals.of(np.sum(parts, axis=0), count)
-        (shares,) = shares_of(campaign, loaded.model, totals.ballots[None])
+def _factions(
+    campaign: Campaign, model: Model, totals: Totals | None
+) -> tuple[dict[str, FactionScore], int]:
+    count = len(campaign.factions)
+    if totals:
+        (shares,) = shares_of(campaign, model, totals.ballots[None])
     else:
         totals = Totals.of(np.zeros(2 * count), count)
-        shares = dict.fromkeys(campaign.factions, Share(None, None, None))
+        shares = dict.fromkeys(campaign.factions, no_share())
     # Rounding twice keeps a mean of x.5 from going up or down with the order of addition.
     posts, classified = totals.posts.round(6).tolist(), round(float(totals.posts.sum()), 6)
     scores = {
@@ -73,6 +83,12 @@ def _factions(view: ClusterView, loaded: LoadedModel) -> tuple[dict[str, Faction
         for index, (name, share) in enumerate(shares.items())
     }
     return scores, round(classified)
+
+
+def _coordination(model: Model, totals: Totals | None) -> Coordination:
+    if totals and isinstance(model, Discerning):
+        return Coordination(round(float(model.coordinated(totals.ballots))))
+    return Coordination()
 
 
 def _leader(factions: dict[str, FactionScore]) -> str | None:
@@ -97,27 +113,5 @@ def _model(view: ClusterView, loaded: LoadedModel, now: float) -> ModelState:
 
 def _window(view: ClusterView) -> Window | None:
     for point in view.trends.last.points:
-        hours = view.campaign.window_hours
-        return Window(point.window.accounts, point.window.factions, hours, point.time)
+        return Window(**asdict(point.window), hours=view.campaign.window_hours, end=point.time)
     return None
-
-
-def _notes(view: ClusterView, summary: Summary) -> list[str]:
-    notes = health_notes(summary.source, summary.stream)
-    seeded = dict(zip(summary.factions, view.census.accounts, strict=False))
-    if all(score.share is None for score in summary.factions.values()):
-        notes.append(f"No shares: {_why_no_shares(summary, any(seeded.values()))}")
-    elif summary.method in ("accounts", "iom-nn", "hashtags"):
-        notes += [f"No post carries a seed of {name} alone." for name in seeded if not seeded[name]]
-    if summary.model.error:
-        notes.append(f"Retraining failed, so the last model stays: {summary.model.error}")
-    return notes + campaign_warnings(view.campaign) + summary.findings.warnings
-
-
-def _why_no_shares(summary: Summary, seeded: bool) -> str:
-    if not summary.posts.counted:
-        other = summary.posts.skipped.get("language")
-        return "no post is in the campaign's languages." if other else "no post is held."
-    if not seeded and not summary.posts.classified:
-        return "no post carries a seed of just one faction. Check the seeds, or add more."
-    return "no account has enough classified posts for one faction."

@@ -1,15 +1,17 @@
 """The summary, as it is published. Times are ISO 8601 in UTC."""
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ...models.methods.diagnostics import Diagnostics
 from ...models.primitives.errors import InputError
 from .health import Source, Stream
-from .shares import SCHEMA, FactionScore, Group, Move, Window
+from .shares import SCHEMA, FactionScore, Group, Move, Share, Window, no_share
 
 
 class ModelState(Struct):
+    """The model behind the shares."""
+
     version: int  # 0 until the first training has finished.
     iteration: int
     settled: bool
@@ -19,6 +21,8 @@ class ModelState(Struct):
 
 
 class AccountCounts(Struct):
+    """How many accounts there are, and how many have a verdict."""
+
     seen: int
     decided: int
     undecided: int
@@ -26,6 +30,8 @@ class AccountCounts(Struct):
 
 
 class PostCounts(Struct):
+    """What became of the posts received."""
+
     counted: int
     classified: int
     duplicate: int  # Further copies and versions of the posts counted.
@@ -33,14 +39,27 @@ class PostCounts(Struct):
     skipped: dict[str, int]
 
 
+class Coordination(Struct):
+    """Signs of organised activity. The count is None under a method that does not look for it."""
+
+    accounts: int | None = None  # Those that took part in a burst of copied text.
+
+
 class Summary(Struct, kw_only=True):
+    """All the figures of a campaign at one moment."""
+
     schema: int = SCHEMA
     campaign: str
     method: str
     time: str
     model: ModelState
     factions: dict[str, FactionScore]
-    leader: str | None  # None if there are no shares or it is too close to call.
+    leader: (
+        str | None
+    )  # None if there are no shares, there is a caveat, or it is too close to call.
+    caveat: str | None = None  # What is wrong with the seeds, if the shares must not be quoted.
+    unaligned: Share = field(default_factory=no_share)  # The part of all accounts that backs none.
+    coordination: Coordination = field(default_factory=Coordination)
     accounts: AccountCounts
     posts: PostCounts
     window: Window | None
@@ -57,6 +76,7 @@ class _Versioned(Struct):
 
 
 def read_summary(data: bytes) -> Summary:
+    """Decode a published summary, unless a later release wrote it."""
     if (schema := msgspec.json.decode(data, type=_Versioned).schema) > SCHEMA:
         raise InputError(
             f"This summary has schema {schema}, and this release reads up to {SCHEMA}. "

@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from ...models.campaign.schema import Campaign
-from ...models.methods.base import Model
+from ...models.measures.intervals import Estimate
+from ...models.methods.base import Discerning, Model
 from ...models.primitives.arrays import Floats
 from ..state.aggregates import Aggregates, grid
-from .shares import Group, Move, Point, Series, Share
+from .shares import Group, Move, Point, Series, Share, no_share
 from .times import iso_time
 
 # In accounts. The shares of fewer would say too much about each.
@@ -17,21 +18,22 @@ SMALLEST_POINT = 5
 
 
 def shares_of(campaign: Campaign, model: Model, ballots: Floats) -> list[dict[str, Share]]:
-    """One table of shares for each row of summed ballots."""
-    estimate = model.estimate(ballots)
-    bounds = np.stack([estimate.share, estimate.low, estimate.high], axis=2).tolist()
-    return [
-        {
-            name: Share(None, None, None) if math.isnan(values[0]) else Share(*values)
-            for name, values in zip(campaign.factions, row, strict=True)
-        }
-        for row in bounds
-    ]
+    """Return one table of shares for each row of summed ballots."""
+    rows = _published(model.estimate(ballots))
+    return [dict(zip(campaign.factions, row, strict=True)) for row in rows]
+
+
+def unaligned_of(model: Model, ballots: Floats) -> list[Share]:
+    """Return the part that backs no faction for each row of summed ballots."""
+    if isinstance(model, Discerning):
+        return [share for (share,) in _published(model.unaligned(ballots))]
+    return [no_share() for _ in ballots]
 
 
 def series_of(
     campaign: Campaign, model: Model, parts: list[Aggregates], only_last: bool = False
 ) -> Series:
+    """Return the shares at every point in time, or at the last one alone."""
     points = []
     if longest := max((len(part.cumulative) for part in parts), default=0):
         length = 1 if only_last else longest
@@ -48,6 +50,7 @@ def series_of(
 
 
 def regions_of(campaign: Campaign, model: Model, parts: list[Aggregates]) -> dict[str, Group]:
+    """Return the shares in each of the campaign's regions."""
     if not parts or not campaign.regions:
         return {}
     sums = np.sum([part.regions[0, :-1] for part in parts], axis=0)
@@ -55,7 +58,7 @@ def regions_of(campaign: Campaign, model: Model, parts: list[Aggregates]) -> dic
 
 
 def moves_of(campaign: Campaign, model: Model, parts: list[Aggregates]) -> list[Move]:
-    """For all accounts, then for each region that has enough in both windows."""
+    """Find who gained most: overall, then in each region that has enough in both windows."""
     if not parts:
         return []
     _, *sums = np.sum([np.roll(part.regions, 1, axis=1) for part in parts], axis=0)
@@ -75,12 +78,20 @@ def moves_of(campaign: Campaign, model: Model, parts: list[Aggregates]) -> list[
 
 
 def _groups(campaign: Campaign, model: Model, sums: Floats, smallest: int) -> list[Group]:
-    withheld = Group(None, {name: Share(None, None, None) for name in campaign.factions})
-    counts = np.rint(sums[:, 0]).astype(int).tolist()
+    withheld = Group(accounts=None, factions={name: no_share() for name in campaign.factions})
+    counts, ballots = np.rint(sums[:, 0]).astype(int).tolist(), sums[:, 1:]
+    rows = zip(
+        counts, shares_of(campaign, model, ballots), unaligned_of(model, ballots), strict=True
+    )
     return [
-        withheld if 0 < accounts < smallest else Group(accounts, shares)
-        for accounts, shares in zip(counts, shares_of(campaign, model, sums[:, 1:]), strict=True)
+        withheld if 0 < count < smallest else Group(accounts=count, factions=shares, unaligned=rest)
+        for count, shares, rest in rows
     ]
+
+
+def _published(estimate: Estimate) -> list[list[Share]]:
+    bounds = np.stack([estimate.share, estimate.low, estimate.high], axis=2).tolist()
+    return [[no_share() if math.isnan(cell[0]) else Share(*cell) for cell in row] for row in bounds]
 
 
 def _sum_tails(parts: list[Floats], length: int) -> Floats:

@@ -34,12 +34,14 @@ class ModelVersion(Struct, kw_only=True):
     names: dict[int, str] = {}  # Kept here because a restarted worker has seen no text.
 
     def model(self, campaign: Campaign) -> Model:
+        """Build the model that this version describes."""
         method = method_of(campaign)
         learned = None if self.learned is None else codec.decode(self.learned, method.Learned)
         return method.build(campaign, learned)
 
 
 def untrained(campaign: Campaign) -> ModelVersion:
+    """Return the version that applies before any training."""
     fingerprint = campaign_fingerprint(campaign)
     return ModelVersion(id=fingerprint, fingerprint=fingerprint, seeds=_seeds_fingerprint(campaign))
 
@@ -51,7 +53,7 @@ def train(
     names: dict[int, str],
     previous: ModelVersion,
 ) -> ModelVersion:
-    """`previous` may be another campaign's. It lends its version and names, never its weights."""
+    """Train the next version. `previous` lends its number and names, never its weights."""
     sample = assemble(parts, request.thresholds, _shortest(previous.names, names))
     method = method_of(campaign)
     learned, diagnostics = method.train(campaign, sample)
@@ -72,10 +74,16 @@ def train(
 
 
 def campaign_fingerprint(campaign: Campaign) -> int:
-    """Equal for campaigns whose models and sums can be mixed."""
+    """Return a hash that is equal for campaigns whose models and sums can be mixed.
+
+    A method's revision is part of it, so a model from before is passed over and trained again.
+    """
     factions = [(name, f.seeds, f.against, f.mentions) for name, f in campaign.factions.items()]
     settings = campaign.method, campaign.iom_nn, campaign.ignore, campaign.window_hours
-    return _fingerprint([factions, settings, campaign.model is None])
+    parts = [factions, settings, campaign.model is None]
+    if revision := getattr(method_of(campaign), "REVISION", None):
+        parts.append((revision, campaign.keywords, campaign.neutral, campaign.languages))
+    return _fingerprint(parts)
 
 
 def _seeds_fingerprint(campaign: Campaign) -> int:

@@ -29,9 +29,11 @@ def headline(summary: Summary, extra: ExtraColumns | None = None) -> RenderableT
     state = f"{summary.method}, model {model.version}{', settled' * model.settled}"
     return Group(
         printable(f"{summary.campaign} ({state})", "bold"),
+        *[printable(f"No leader can be named. {summary.caveat}", "bold red")]
+        * bool(summary.caveat),
         grid(["Faction", *columns], zip(factions, *columns.values(), strict=True)),
         *map(printable, _standing(summary)),
-        *(printable(note, "yellow") for note in summary.notes),
+        *(printable(note, "yellow") for note in summary.notes if note != summary.caveat),
     )
 
 
@@ -40,10 +42,10 @@ def details(summary: Summary) -> Iterator[RenderableType]:
     if summary.regions:
         rows = [
             [name, "withheld" if region.accounts is None else f"{region.accounts:,}"]
-            + [interval(share) for share in region.factions.values()]
+            + [interval(share) for share in (*region.factions.values(), region.unaligned)]
             for name, region in summary.regions.items()
         ]
-        yield grid(["Region", "Accounts", *summary.factions], rows)
+        yield grid(["Region", "Accounts", *summary.factions, "Unaligned"], rows)
     if summary.moves:
         yield grid(*moves_table(summary))
     if len(findings.iterations) > 1:
@@ -117,7 +119,12 @@ def _standing(summary: Summary) -> Iterator[str]:
     accounts, posts = summary.accounts, summary.posts
     if any(score.share is not None for score in summary.factions.values()):
         verdict = f"{summary.leader} leads" if summary.leader else "Too close to call"
-        yield f"{verdict} among the accounts observed. This is not a forecast of votes."
+        if not summary.caveat:
+            yield f"{verdict} among the accounts observed. This is not a forecast of votes."
+    if summary.unaligned.share is not None:
+        yield f"Unaligned: {interval(summary.unaligned)} of accounts. The shares are of the rest."
+    if summary.coordination.accounts:
+        yield f"In bursts of copied text: {summary.coordination.accounts:,} accounts."
     decided = f"{accounts.decided:,} decided, {accounts.undecided:,} undecided"
     yield f"Accounts: {accounts.seen:,} seen, {decided}."
     counts = {"counted": posts.counted, "classified": posts.classified}

@@ -1,48 +1,46 @@
-"""What a training cycle hands to the workers. Arrays only, and no readable text."""
+"""What a training hands to the workers. Arrays only, and no readable text."""
 
 import numpy as np
 from msgspec import Struct
 
+from ...campaign.schema import Campaign
+from ...measures.adjustment import Response, no_response
+from .bursts import NO_BURSTS, Bursts
+from .declarations import Declarations
+from .lexicon import Lexicon
+from .mixture import Mixture
+from .topic import Topic
+from .voice import Voice
 
-class Lexicon(Struct, frozen=True):
-    """Turns a post into a lean: a point in the space of contrasts between the factions."""
+SEEDS_ALONE_ERROR = 1.4  # In log-odds, as when each faction's logarithm has a deviation of 1.
+
+
+class Words(Struct, frozen=True):
+    """All that is needed to judge an account by what it writes."""
 
     terms: np.ndarray  # Sorted.
-    emphasis: np.ndarray  # For each term: more for rare ones, hashtags and accounts.
-    leans: np.ndarray  # Coordinates by folds by terms. No fold's accounts shaped its own values.
-    origin: np.ndarray  # Taken from every lean: what a post would score if labels meant nothing.
-    viral: np.ndarray  # The sorted fingerprints of texts that very many accounts posted.
-    viral_weights: np.ndarray
-
-
-class Rays(Struct, frozen=True):
-    """Where accounts' mean leans lie: on one ray for each faction, out of a neutral centre."""
-
-    centre: np.ndarray
-    whitening: np.ndarray  # Makes the noise of one post the same in all directions.
-    directions: np.ndarray  # Factions by coordinates, whitened.
-    levels: np.ndarray  # How common each level of fervour is: without a seed, then with one.
-
-
-class Priors(Struct, frozen=True):
-    """What is known of an account before its words are read."""
-
-    audience: np.ndarray  # Seeds by factions: who uses each seed.
-    unseeded: np.ndarray  # Log-odds of the factions at one post, and their slope in log posts.
-
-
-class Response(Struct, frozen=True):
-    """How far mean probabilities move when a group's true mix does: factions by factions."""
-
-    seeded_mix: np.ndarray
-    seeded: np.ndarray
-    unseeded: np.ndarray  # One matrix for accounts that said little, and one for much.
+    topic: Topic
+    off_topic_odds: float
+    voice: Voice
+    lexicon: Lexicon
+    mixture: Mixture
+    temperature: float  # The power on its likelihood, which is lower with few anchors.
 
 
 class Learned(Struct, frozen=True):
-    rounds: int  # With 0 there are no lexicon and rays, and seeds alone decide.
-    priors: Priors
-    response: Response
-    doubt: np.ndarray  # The model's standard error for each share: seeded accounts, then others.
-    lexicon: Lexicon | None = None
-    rays: Rays | None = None
+    """A trained model of the accounts method."""
+
+    audience: np.ndarray  # Keywords by classes: who uses each declaring keyword.
+    declared_mix: np.ndarray
+    response: Response  # Its prior is the mix of the undeclared partisans.
+    standard_error: np.ndarray  # Of each faction's log-odds in that mix. It may be infinite.
+    bursts: Bursts = NO_BURSTS
+    words: Words | None = None  # Without them, seeds alone decide.
+    meaningless: bool = False  # Whether the seeds fail to divide the accounts.
+
+
+def seeds_alone(campaign: Campaign) -> Learned:
+    """Return a model by which the undeclared accounts are mixed as the declared ones are."""
+    factions = len(campaign.factions)
+    even, errors = np.full(factions, 1 / factions), np.full(factions, SEEDS_ALONE_ERROR)
+    return Learned(Declarations(campaign).meanings, even, no_response(even), errors)

@@ -5,74 +5,76 @@ from numpy.typing import NDArray
 
 from ...campaign.schema import Campaign
 from ...measures.intervals import Estimate
-from ...measures.verdicts import UNDECIDED, PostVerdicts, Verdicts
+from ...measures.verdicts import PostVerdicts, Verdicts
 from ...primitives.arrays import Floats
 from ...text.term_sets import TermSets
+from ...text.terms import Terms, Vocabulary
+from .ballots import Ballots, ballots_of, faction_shares, unaligned_share
+from .declarations import Declarations
+from .evidence import Evidence, Reader
 from .learned import Learned
-from .rays import densities
-from .reading import SEED_POST_WEIGHT, Reader
-from .seeds import Seeds
-from .shares import ballots_of, estimate_shares
-from .tallies import Tallies, normalized
-
-DECIDED = 0.7  # The probability from which an account is given a faction.
-OWN_ODDS = 2  # By how much its own posts must have raised the odds.
+from .lexicon import contrasts
+from .posterior import Posterior, posterior_of
+from .settings import SETTINGS, Settings
 
 
 class AccountsModel:
-    """A post's evidence is a row of `Tallies`."""
+    """Scores posts, judges accounts and estimates shares. `Model` describes each step."""
 
-    def __init__(self, campaign: Campaign, learned: Learned) -> None:
-        self._learned = learned
+    def __init__(self, campaign: Campaign, learned: Learned, settings: Settings = SETTINGS) -> None:
+        self._campaign, self._learned, self._settings = campaign, learned, settings
         self._factions = len(campaign.factions)
-        self._seeds = Seeds(campaign)
-        self._reader = learned.lexicon and Reader(learned.lexicon)
+        self._reader = Reader(campaign, learned, settings)
 
     def score(self, term_sets: TermSets, account_hash: NDArray[np.uint16]) -> Floats:
-        if self._reader:
-            said, leans = self._reader.read(term_sets, account_hash)
-        else:
-            said, leans = np.zeros(len(term_sets)), np.zeros((0, len(term_sets)))
-        posts, uses = self._seeds.uses(term_sets)
-        seeds = np.zeros((self._factions, len(term_sets)))
-        seeds[:, posts] = (uses @ self._learned.priors.audience).T
-        said[posts] *= SEED_POST_WEIGHT
-        leans[:, posts] *= SEED_POST_WEIGHT
-        return Tallies(np.ones(len(term_sets)), said, leans, seeds).rows()
+        """Return each post's `Evidence`."""
+        return self._reader.read(term_sets, account_hash).array()
 
     def judge(self, tallies: Floats) -> Verdicts:
-        accounts = Tallies.of_rows(tallies, self._factions)
-        prior, posterior = self._beliefs(accounts)
-        faction, confidence = decide(accounts, prior, posterior)
-        posts = (faction[:, None] == np.arange(self._factions)) * tallies[:, :1]
-        ballots = ballots_of(self._learned, accounts, prior, posterior)
-        return Verdicts(faction, confidence, posts, ballots)
+        """Return each account's verdict. All its posts count for its faction."""
+        accounts, posterior = self._believed(tallies)
+        faction, confidence = posterior.verdicts(self._settings)
+        posts = (faction[:, None] == np.arange(self._factions)) * accounts.posts[:, None]
+        confidence *= posterior.declared | (accounts.read > 0)
+        return Verdicts(faction, confidence, posts, ballots_of(accounts, posterior).array())
 
     def judge_posts(self, evidence: Floats, tallies: Floats) -> PostVerdicts:
-        """A post counts for its author's faction."""
-        accounts = Tallies.of_rows(tallies, self._factions)
-        faction, confidence = decide(accounts, *self._beliefs(accounts))
-        iteration = np.where(
-            Tallies.of_rows(evidence, self._factions).seeded, 0, self._learned.rounds
-        )
-        return PostVerdicts(faction, confidence, iteration)
+        """Give each post its author's verdict."""
+        accounts, posterior = self._believed(tallies)
+        faction, confidence = posterior.verdicts(self._settings)
+        confidence *= posterior.declared | (accounts.read > 0)
+        declaring = Evidence.of(evidence, self._factions).declared.any(axis=1)
+        rounds = self._settings.rounds * bool(self._learned.words)
+        return PostVerdicts(faction, confidence, np.where(declaring, 0, rounds))
 
     def probabilities(self, tallies: Floats) -> Floats:
-        return self._beliefs(Tallies.of_rows(tallies, self._factions))[1].T
+        """Return accounts by factions. What a row lacks of 1 is the probability of none."""
+        return self._believed(tallies)[1].chances.T
 
     def estimate(self, ballots: Floats) -> Estimate:
-        return estimate_shares(self._learned, ballots)
+        """Return the factions' shares in each group."""
+        return faction_shares(self._learned, Ballots.of(ballots, self._factions))
 
-    def _beliefs(self, accounts: Tallies) -> tuple[Floats, Floats]:
-        prior, rays = accounts.prior(self._learned.priors), self._learned.rays
-        return prior, normalized(prior * densities(rays, accounts).sum(axis=1)) if rays else prior
+    def unaligned(self, ballots: Floats) -> Estimate:
+        """Return the part of each group that backs no faction."""
+        return unaligned_share(self._learned, Ballots.of(ballots, self._factions))
 
+    def coordinated(self, ballots: Floats) -> Floats:
+        """Return how many accounts of each group took part in a burst."""
+        return Ballots.of(ballots, self._factions).coordinated
 
-def decide(accounts: Tallies, prior: Floats, posterior: Floats) -> tuple[NDArray[np.intp], Floats]:
-    """Belonging to the majority's crowd is not enough: the account's own posts must add to it."""
-    confidence = posterior.max(axis=0)
-    before = ((posterior == confidence) * prior).max(axis=0)
-    supported = confidence * (1 - before) > OWN_ODDS * before * (1 - confidence)
-    decided = (confidence >= DECIDED) & (accounts.seeded | supported)
-    has_evidence = accounts.seeded | (accounts.said > 0)
-    return np.where(decided, posterior.argmax(axis=0), UNDECIDED), confidence * has_evidence
+    def term_weights(self, terms: Terms) -> Floats:
+        """Return terms by factions: how much each speaks for each, with seeds above all else."""
+        weights = np.zeros((len(terms), self._factions))
+        if words := self._learned.words:
+            known, columns = Vocabulary(words.terms).find(terms)
+            leans = words.lexicon.leans[..., columns].mean(axis=1, dtype=float)
+            scores = leans.T @ contrasts(self._factions) * words.lexicon.emphasis[columns, None]
+            weights[known] = scores * (scores == scores.max(axis=1, keepdims=True))
+        declarations = Declarations(self._campaign)
+        backed = (terms[:, None] == declarations.terms) @ (declarations.meanings[:, :-1] > 0.5)
+        return np.where(backed, weights.max(initial=0) + 1, weights)
+
+    def _believed(self, tallies: Floats) -> tuple[Evidence, Posterior]:
+        accounts = Evidence.of(tallies, self._factions)
+        return accounts, posterior_of(self._learned, accounts, self._settings)

@@ -1,62 +1,59 @@
-"""What a cycle has to tell a person."""
+"""What a training has to tell a person."""
 
 import numpy as np
 
 from ...campaign.schema import Campaign
-from ...measures.verdicts import UNDECIDED
-from ...primitives.arrays import Floats
-from ..diagnostics import Diagnostics, Iteration, SeedHealth, health, largest_move
-from .drift import Cycle
-from .model import decide
-from .start import Start
+from ...primitives.arrays import Floats, normalised
+from ..diagnostics import Iteration, SeedHealth, health, largest_move
+from .population import Population
+from .preparation import Prepared
 
 ENOUGH_SEEDED = 20  # Accounts in a faction.
 LARGE_SHIFT = 0.1
 
 
-def iteration_table(start: Start, cycle: Cycle) -> list[Iteration]:
-    """Every round judges all accounts again, so a row counts all that it decided."""
-
-    def row(number: int, decided: np.ndarray, accuracy: float | None) -> Iteration:
-        labelled, total = round(float(decided @ start.weight)), round(float(start.weight.sum()))
-        return Iteration(number, labelled, max(total - labelled, 0), labelled / total, accuracy)
-
-    rows = [row(0, start.labels.sum(axis=0) > 0, None)]
-    for state, accuracy in zip(cycle.passed, cycle.accuracies, strict=True):
-        faction, _ = decide(state.tallies, state.prior, state.posterior)
-        rows.append(row(len(rows), faction != UNDECIDED, accuracy))
-    return rows
+def iteration_row(
+    number: int, population: Population, labelled: np.ndarray, accuracy: float | None
+) -> Iteration:
+    """Count the accounts that have a faction after a round. Each round judges all of them again."""
+    count, total = (
+        round(float(labelled @ population.stands_for)),
+        round(population.stands_for.sum()),
+    )
+    return Iteration(number, count, max(total - count, 0), count / total, accuracy)
 
 
 def seed_table(
-    campaign: Campaign, start: Start, said: Floats, audience: Floats, moves: Floats
+    campaign: Campaign, prepared: Prepared, audience: Floats, moves: Floats
 ) -> list[SeedHealth]:
+    """Give each seed's reach, its weight in the shares, and how many of its users oppose it."""
+    population = prepared.population
     named = [(seed, name) for name, faction in campaign.factions.items() for seed in faction.seeds]
-    opponents = 1 - (audience * start.owners).sum(axis=1)
+    opponents = 1 - (normalised(audience[:, :-1]) * population.meanings[:, :-1]).sum(axis=1)
     return [
         health(
             seed,
             faction,
-            reach=float(users @ start.weight),
-            shift=largest_move(move) if move.any() or not users.any() else None,
+            reach=float(users @ population.stands_for),
+            shift=largest_move(move),
             opponents=float(opposed),
-            witnesses=int((users & (said > 0)).sum()),
+            witnesses=int((users & (prepared.anchoring >= 1)).sum()),
         )
-        for (seed, faction), users, move, opposed in zip(
-            named, start.uses > 0, moves, opponents, strict=True
+        for (seed, faction), move, users, opposed in zip(
+            named, moves, population.uses > 0, opponents, strict=False
         )
     ]
 
 
-def warnings_of(campaign: Campaign, seeded: Floats, diagnostics: Diagnostics) -> list[str]:
-    """`seeded` counts each faction's accounts that there is something to learn from."""
+def warnings_of(campaign: Campaign, anchors: Floats, seeds: list[SeedHealth]) -> list[str]:
+    """Name the thin factions and the doubtful seeds. `anchors` has a count for each faction."""
     warnings = [
         f"{name} needs more seeds: its evidence rests on fewer than {ENOUGH_SEEDED} accounts, "
         "so the intervals are wide."
-        for name, count in zip(campaign.factions, seeded, strict=True)
+        for name, count in zip(campaign.factions, anchors, strict=True)
         if count < ENOUGH_SEEDED
     ]
-    for seed in diagnostics.seeds:
+    for seed in seeds:
         if seed.hijacked:
             warnings.append(
                 f"{seed.seed} seems hijacked: about {seed.opponents:.0%} of its users look like "

@@ -1,107 +1,95 @@
-"""One whole cycle, from the seeds to a model that may be published."""
+"""One whole training, from the seeds to a model that may be published."""
 
 import numpy as np
 from msgspec.structs import replace
 
 from ...campaign.schema import Campaign
-from ...primitives.arrays import Floats
-from ..diagnostics import Diagnostics
+from ...measures.adjustment import Votes, measure_response, no_response
+from ...primitives.arrays import normalised
+from ..diagnostics import FEWEST_SEEDED, Diagnostics, Iteration
 from ..sample import Sample
-from .corpus import corpus_of
-from .cycle import Round
-from .doubt import SEEDS_ALONE, doubt_of
-from .drift import Cycle, checked_cycle
+from .ballots import ballots_of
+from .consistency import consistency_of
+from .evidence import Evidence, Reader
 from .influence import moves_without_seeds
-from .learned import Learned, Priors, Response
-from .report import iteration_table, seed_table, warnings_of
-from .seeds import Seeds
-from .shares import measure_response
-from .start import Start, start_of
+from .learned import Learned, Words, seeds_alone
+from .posterior import posterior_of
+from .preparation import Prepared, Start, prepare, start_of
+from .report import iteration_row, seed_table, warnings_of
+from .self_training import SelfTraining
+from .settings import SETTINGS, Settings
 
-MIN_ACCOUNTS = 30
-IMPOSSIBLE = -20  # Log-odds.
-
-
-def seeds_alone(campaign: Campaign) -> Learned:
-    factions = len(campaign.factions)
-    even = np.full(factions, 1 / factions)
-    return Learned(
-        rounds=0,
-        priors=Priors(Seeds(campaign).owners, np.zeros((2, factions))),
-        response=Response(even, np.eye(factions), np.zeros((2, factions, factions))),
-        doubt=np.outer(SEEDS_ALONE, np.ones(factions)),
-    )
+FEWEST_ACCOUNTS = 30
+MEANINGLESS = (
+    "The seeds do not divide the accounts: one that uses a faction's seeds is about as likely to "
+    "use a rival's next. Choose hashtags that only a faction's supporters would use."
+)
 
 
 def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
-    seeds = Seeds(campaign)
-    seeded_posts, uses = seeds.uses(sample.term_sets)
-    everyone = start_of(campaign, sample, seeds.owners, seeded_posts, uses)
-    if len(sample.account_hash) < MIN_ACCOUNTS or everyone.labels.any(axis=1).sum() < 2:
-        return _untrained(campaign, everyone, "Too few accounts so far, so seeds alone decide.")
-    corpus = corpus_of(campaign, sample, seeded_posts)
-    heard = everyone.heard(corpus.said)
-    if heard.sum() < 2:
-        reason = "The seeded accounts posted too little else, so seeds alone decide."
-        return _untrained(campaign, everyone, reason)
-    start = everyone.of_factions(heard)
-    cycle = checked_cycle(corpus, start)
-    if not cycle.final:
-        return _untrained(campaign, everyone, cycle.stopped)
+    """Learn a model from the sample, and say what a person should know about it."""
+    start = start_of(campaign, sample, SETTINGS)
+    labelled = start.population.labels.sum(axis=1)
+    if len(sample.weight) < FEWEST_ACCOUNTS or (labelled > 0).sum() < 2:
+        learned = replace(seeds_alone(campaign), bursts=start.bursts)
+        diagnostics = _untrained(campaign, start)
+    else:
+        prepared = prepare(campaign, sample, start, SETTINGS)
+        learned, iterations = fit(campaign, sample, start, prepared, SETTINGS)
+        seeds = sum(len(faction.seeds) for faction in campaign.factions.values())
+        moves = moves_without_seeds(prepared, seeds, SETTINGS)
+        table = seed_table(campaign, prepared, learned.audience, moves)
+        warnings = warnings_of(campaign, prepared.population.labels @ prepared.anchoring, table)
+        stopped = f"All {SETTINGS.rounds} rounds ran."
+        diagnostics = Diagnostics(iterations, stopped, seeds=table, warnings=warnings)
 
-    moves = moves_without_seeds(corpus, start)
-    learned = _learned(start, cycle, cycle.final, moves)
-    learned = _widened(learned, seeds_alone(campaign), heard)
-    diagnostics = Diagnostics(
-        iterations=iteration_table(start, cycle),
-        stopped=cycle.stopped,
-        seeds=seed_table(campaign, everyone, corpus.said, learned.priors.audience, moves),
+    # Any number of the undeclared may belong to a faction that has next to no seeded accounts.
+    thin = labelled < FEWEST_SEEDED
+    errors = np.where(thin | ((~thin).sum() < 2), np.inf, learned.standard_error)
+    meanings = start.uses @ start.population.meanings[:, :-1]
+    kappa = consistency_of(sample, start.declaring, meanings)
+    if meaningless := bool(kappa and kappa[0] + 2 * kappa[1] < SETTINGS.least_consistency):
+        diagnostics.caveat = MEANINGLESS
+    return replace(learned, standard_error=errors, meaningless=meaningless), diagnostics
+
+
+def fit(
+    campaign: Campaign, sample: Sample, start: Start, prepared: Prepared, settings: Settings
+) -> tuple[Learned, list[Iteration]]:
+    """Run self-training, and then measure the finished model on the sample."""
+    population, voice = prepared.population, prepared.voice
+    training = SelfTraining(
+        population, prepared.writings, prepared.anchoring, voice.neutral, settings
     )
-    diagnostics.warnings = warnings_of(campaign, everyone.witnesses(corpus.said), diagnostics)
-    return learned, diagnostics
+    rows, last = [iteration_row(0, population, population.labels.sum(axis=0) > 0, None)], None
+    for last in training.rounds():
+        sure = last.chances.max(axis=0) * population.on_topic >= settings.decided
+        rows.append(iteration_row(len(rows), population, sure, last.accuracy))
+    assert last
+    lexicon, mix = training.runs.lexicon(last.counts, last.means), last.pooled.mix
+    anchors = population.labels @ prepared.anchoring
+    trust = np.mean(anchors / (anchors + settings.half_sure))
+    words = Words(
+        *(prepared.terms, prepared.topic, prepared.off_topic_odds, voice, lexicon, last.mixture),
+        temperature=float(settings.verdict_temperature * trust),
+    )
+    errors = last.pooled.standard_error
+    learned = Learned(last.audience, mix, no_response(mix), errors, start.bursts, words)
+
+    authors = sample.account_hash[sample.account]
+    evidence = Reader(campaign, learned, settings).read(sample.term_sets, authors)
+    tallies = Evidence.of(sample.tallies(evidence.array()), len(mix))
+    ballots = ballots_of(tallies, posterior_of(learned, tallies, settings))
+    response = measure_response(Votes.of(ballots.undeclared, len(mix)), mix, sample.weight)
+    declared_mix = normalised(sample.weight @ ballots.declared)
+    return replace(learned, response=response, declared_mix=declared_mix), rows
 
 
-def _untrained(campaign: Campaign, start: Start, reason: str) -> tuple[Learned, Diagnostics]:
-    diagnostics = Diagnostics(stopped=reason)
-    if len(start.posts):
+def _untrained(campaign: Campaign, start: Start) -> Diagnostics:
+    population = start.population
+    diagnostics = Diagnostics(stopped="Too few seeded accounts so far, so seeds alone decide.")
+    if len(population.votes):
         note = "Only accounts that used a seed are decided, and the rest may differ from them."
-        seeded = start.labels.sum(axis=1)
-        diagnostics.warnings = [note] * (not start.seeded.all())
-        diagnostics.warnings += warnings_of(campaign, seeded, diagnostics)
-    return seeds_alone(campaign), diagnostics
-
-
-def _learned(start: Start, cycle: Cycle, final: Round, moves: Floats) -> Learned:
-    return Learned(
-        rounds=len(cycle.passed),
-        priors=final.priors,
-        response=measure_response(final.tallies, final.prior, final.posterior, start.weight),
-        doubt=doubt_of(start, cycle, final, moves),
-        lexicon=replace(final.lexicon, leans=final.lexicon.leans.astype(np.float16)),
-        rays=final.rays,
-    )
-
-
-def _widened(learned: Learned, plain: Learned, heard: np.ndarray) -> Learned:
-    """Add the factions that there was nothing to learn about. Their seeds alone speak for them.
-
-    Their other accounts are hidden in the other factions' shares, so all doubt grows.
-    """
-    if heard.all():
-        return learned
-    assert learned.rays
-    spread = np.eye(len(heard))[heard]  # From the factions heard to all of them.
-    owners, response = plain.priors.audience, learned.response
-    unseeded = learned.priors.unseeded @ spread + np.outer([IMPOSSIBLE, 0], ~heard)
-    known = owners[:, heard].any(axis=1, keepdims=True)
-    return replace(
-        learned,
-        priors=Priors(np.where(known, learned.priors.audience @ spread, owners), unseeded),
-        response=Response(
-            response.seeded_mix @ spread,
-            spread.T @ response.seeded @ spread + np.diag(~heard),
-            spread.T @ response.unseeded @ spread,
-        ),
-        doubt=np.hypot(learned.doubt @ spread, plain.doubt * np.where(heard, 0.5, 1)),
-        rays=replace(learned.rays, directions=(spread.T @ learned.rays.directions).astype("f4")),
-    )
+        diagnostics.warnings = [note] * (not population.declared.all())
+        diagnostics.warnings += warnings_of(campaign, population.labels.sum(axis=1), [])
+    return diagnostics

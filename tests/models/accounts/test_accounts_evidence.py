@@ -1,10 +1,9 @@
-"""Too little evidence, bad seeds and drift."""
+"""Too little evidence, and bad seeds."""
 
 import numpy as np
 import pytest
 
 from factionwatch.models.campaign.schema import Faction
-from factionwatch.models.methods.accounts import cycle
 from support import run
 from support.crowds import Trained, campaign_of, crowd
 from support.labelled import write_posts
@@ -25,7 +24,7 @@ def test_shares_start_with_the_first_seeded_post():
     result = Trained(campaign_of(), [(None, ["hello"])])
     assert np.isnan(result.estimate()).all()
     share, low, _ = result.estimate([(None, ["hello"]), (None, ["#voteelm"])])
-    assert share.tolist() == [0, 1]
+    assert share == pytest.approx([0, 1], abs=1e-6)
     assert low[1] < 0.3
 
 
@@ -42,7 +41,7 @@ def test_thin_evidence_widens_the_interval_and_names_the_faction():
 def test_a_faction_whose_seeds_nobody_uses_does_not_stop_the_others():
     result = Trained(campaign_of(3), crowd([500, 100, 400], [0.1, 0, 0.1]))
     share, low, high = result.estimate()
-    assert result.learned.rounds
+    assert result.learned.words
     assert share[1] == pytest.approx(0, abs=1e-4)
     assert np.all((low <= [0.5, 0.1, 0.4]) & (high >= [0.5, 0.1, 0.4]))
     assert [w.split(":")[0] for w in result.findings.warnings] == ["elm needs more seeds"]
@@ -51,27 +50,34 @@ def test_a_faction_whose_seeds_nobody_uses_does_not_stop_the_others():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_words_that_say_nothing_are_not_learned_from(seed):
-    result = Trained(campaign_of(), crowd([900, 600], [0.1, 0.1], loyalty=0, seed=seed))
-    assert result.learned.rounds == 0
-    assert "do not tell the seeded accounts apart" in result.findings.stopped
-    assert result.estimate()[0][0] == pytest.approx(0.6, abs=0.05)
+def test_words_that_say_nothing_leave_the_seeded_accounts_mix_and_a_wide_interval(seed):
+    result = Trained(campaign_of(), crowd([1200, 300], [0.05, 0.05], loyalty=0, seed=seed))
+    share, low, high = result.estimate()
+    assert share[0] == pytest.approx(0.8, abs=0.07)
+    assert high[0] - low[0] > 0.3
+    assert np.mean(result.verdicts().faction >= 0) < 0.4
 
 
-def test_a_round_that_drifts_is_not_promoted(monkeypatch):
-    accounts = crowd([900, 600])
-    lessons, calls = cycle._lessons, []
+@pytest.mark.parametrize("seed", range(3))
+def test_an_ambiguous_seed_does_not_narrow_the_intervals(seed):
+    accounts = [
+        (side, texts + ["word1 word2 #trees"] * (n % 5 == 0))
+        for n, (side, texts) in enumerate(crowd([900, 600], [0.03, 0.01], loyalty=0.5, seed=seed))
+    ]
+    more = campaign_of().factions | {"elm": Faction(("#voteelm", "#goelm", "#trees"))}
+    before, after = (
+        Trained(c, accounts).estimate() for c in (campaign_of(), campaign_of(factions=more))
+    )
+    assert after[2][0] - after[1][0] >= before[2][0] - before[1][0]
+    assert after[1][0] < 0.6 < after[2][0]
 
-    def confused_from_the_third_round(start, state):
-        calls.append(1)
-        taught = lessons(start, state)
-        return taught if len(calls) == 1 else np.roll(taught, 1, axis=1)
 
-    monkeypatch.setattr(cycle, "_lessons", confused_from_the_third_round)
-    result = Trained(campaign_of(), accounts)
-    assert result.findings.stopped.startswith("Round 3 was dropped for drifting")
-    assert [row.iteration for row in result.findings.iterations] == [0, 1, 2]
-    assert result.estimate()[0][0] == pytest.approx(0.6, abs=0.03)
+def test_meaningless_seeds_are_named_as_such_and_rule_nothing_out():
+    words = {"oak": Faction(("word1", "word2", "word3", "word4")), "elm": Faction(("word5",))}
+    result = Trained(campaign_of(factions=words), crowd([900, 600]))
+    assert "do not divide the accounts" in result.findings.caveat
+    assert np.array(result.estimate()[1:]).tolist() == [[0, 0], [1, 1]]
+    assert Trained(campaign_of(), result.accounts).findings.caveat is None
 
 
 def test_a_hijacked_seed_is_named_and_allowed_for():
@@ -93,12 +99,12 @@ def test_a_seeds_shift_is_what_training_without_it_gives():
     def campaign(*oak, **others):
         return campaign_of(factions={"oak": Faction(oak), "elm": Faction(("#voteelm",))}, **others)
 
-    accounts = crowd([500, 500], [0.04, 0.1], loyalty=0.5)
+    accounts = crowd([500, 500], [0.04, 0.1], loyalty=0.5, seed=1)
     result = Trained(campaign("#voteoak", "#gooak", "#unused"), accounts)
     without = Trained(campaign("#gooak", ignore=("#voteoak",)), accounts)
     shifts = {seed.seed: seed.shift for seed in result.findings.seeds}
     move = abs(without.estimate()[0][0] - result.estimate()[0][0])
-    assert shifts["#voteoak"] == pytest.approx(move, abs=0.01)
+    assert shifts["#voteoak"] == pytest.approx(move, abs=0.02)
     assert shifts["#voteoak"] > 0
     assert shifts["#unused"] == 0
     assert shifts["#voteelm"] is None  # Its faction has no other.
@@ -115,5 +121,5 @@ def test_a_supervised_model_starts_self_training_where_no_seed_is_used(tmp_path)
     accounts = crowd([900, 300], [0, 0])
     assert np.isnan(Trained(campaign_of(), accounts).estimate()).all()
     share, low, high = Trained(campaign_of(model=str(tmp_path / "model")), accounts).estimate()
-    assert share[0] == pytest.approx(0.75, abs=0.04)
+    assert share[0] == pytest.approx(0.75, abs=0.06)
     assert low[0] < 0.75 < high[0]

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from factionwatch.models.discovery import discover
 from factionwatch.models.discovery.judged import Judged
 from factionwatch.models.methods import accounts
-from factionwatch.models.methods.accounts.reading import fold_of
+from factionwatch.models.methods.accounts.corpus import fold_of
+from factionwatch.models.methods.accounts.evidence import Evidence
 from factionwatch.models.primitives import codec
 from support.crowds import Trained, campaign_of, crowd, sample_of
 
@@ -56,17 +57,16 @@ def test_no_posts_give_no_ballots_and_no_shares(trained, learned):
 
 def test_an_accounts_own_fold_teaches_nothing_about_its_posts():
     people = crowd([300, 300])
-    folds = fold_of(sample_of(campaign_of(), people).account_hash)
+    folds = fold_of(sample_of(campaign_of(), people).account_hash, 10)
     marked = [
         (side, [f"{text} pinecone" for text in texts] if side == fold == 0 else texts)
         for (side, texts), fold in zip(people, folds, strict=True)
     ]
     result = Trained(campaign_of(), marked)
-    term_sets = sample_of(campaign_of(), [(None, ["pinecone"] * 2)]).term_sets
+    term_sets = sample_of(campaign_of(), [(None, ["pinecone word1"] * 2)]).term_sets
     evidence = result.model.score(term_sets, np.array([0, 1], np.uint16))
-    own_fold, other_fold = result.model.probabilities(evidence)[:, 0]
-    assert own_fold == pytest.approx(0.5, abs=0.1)
-    assert other_fold > 0.85
+    own_fold, other_fold = Evidence.of(evidence, 2).lean[:, 0]
+    assert abs(own_fold) < other_fold / 4
 
 
 WORDS = ["#voteoak", "#voteelm", "#voteash", "#gooak", "acorn", "avenue", "rain", "@ann", ""]

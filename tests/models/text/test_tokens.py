@@ -86,7 +86,7 @@ def test_the_quick_paths_find_what_the_full_pattern_does(pieces):
     assert [token for chunk in text.split() for token in tokenize(chunk)] == tokens
     expected = {term(token_kind(token), token) for token in tokens if len(token) <= 140}
     terms = stage.term_sets([text]).terms
-    assert set(terms[kinds(terms) != Kind.STEM].tolist()) == expected
+    assert set(terms[~np.isin(kinds(terms), [Kind.STEM, Kind.STYLE])].tolist()) == expected
 
 
 @given(st.text())

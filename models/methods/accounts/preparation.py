@@ -1,0 +1,170 @@
+"""All that training works out once, before self-training begins."""
+
+from dataclasses import dataclass, replace
+
+import msgspec
+import numpy as np
+
+from ...campaign.schema import Campaign
+from ...features.featurizer import languages_of
+from ...features.keywords import learnable
+from ...primitives.arrays import Floats, normalised, softmax
+from ...text.style import negation_terms
+from ...text.term_sets import TermSets
+from ...text.terms import Vocabulary, kinds
+from ..sample import Sample
+from .bursts import Bursts, find_bursts, post_votes
+from .corpus import Corpus, corpus_of
+from .declarations import Declarations
+from .lexicon import Writings
+from .names import name_terms
+from .population import Population
+from .settings import Settings
+from .topic import (
+    Topic,
+    account_evidence,
+    digression_of,
+    fit_topic,
+    off_topic_odds,
+    on_topic_chance,
+    post_odds,
+    sounds_on_topic,
+)
+from .voice import Voice, fit_voice, neutral_likelihood, post_voices
+
+SURE_HINT = 0.8
+BALANCING_ACCOUNTS = 10  # Added to each faction, so that a handful do not outweigh all others.
+
+
+@dataclass(frozen=True)
+class Start:
+    """The bursts and declarations in a sample."""
+
+    bursts: Bursts
+    votes: Floats  # For each post.
+    declaring: np.ndarray  # The numbers of the posts that declare,
+    uses: Floats  # and which keywords each of those uses.
+    population: Population  # With every account taken to be on topic.
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A sample that is ready for self-training."""
+
+    population: Population
+    terms: np.ndarray
+    writings: Writings
+    anchoring: Floats
+    topic: Topic
+    off_topic_odds: float
+    voice: Voice
+
+
+def start_of(campaign: Campaign, sample: Sample, settings: Settings) -> Start:
+    """Find the bursts, and what each account declared."""
+    accounts, declarations = len(sample.weight), Declarations(campaign)
+    bursts = find_bursts(sample, settings)
+    votes = post_votes(bursts, sample.term_sets, settings)
+    declaring, uses = declarations.uses(sample.term_sets)
+    by_account = [np.bincount(sample.account[declaring], use, accounts) for use in uses.T]
+    hints = _hints(campaign, sample) if campaign.model else np.zeros((len(campaign.factions), 1))
+    population = Population(
+        meanings=declarations.meanings,
+        uses=normalised(np.array(by_account, np.float32), axis=0),
+        hints=np.broadcast_to(hints, (len(hints), accounts)),
+        stands_for=sample.weight,
+        votes=np.bincount(sample.account, votes, accounts).clip(0, 1),
+        on_topic=np.ones(accounts),
+        neutral_likelihood=np.ones(accounts),
+    )
+    return Start(bursts, votes, declaring, uses, population)
+
+
+def prepare(campaign: Campaign, sample: Sample, start: Start, settings: Settings) -> Prepared:
+    """Set the off-topic accounts aside, judge the voices of the rest, and weigh their terms."""
+    corpus, population = corpus_of(campaign, sample, settings), start.population
+    declaring = np.bincount(start.declaring, minlength=len(sample.account)) > 0
+    known = population.declared | population.labels.any(axis=0)
+    pinned = (known * _balance(population.labels))[sample.account]
+    topic = fit_topic(campaign, corpus, start.votes, pinned, declaring, settings)
+    by_post = _post_odds(sample, corpus, topic, settings)
+    posts = corpus.by_account(np.ones(len(by_post)))
+    others = (population.labels / np.sqrt(posts))[:, sample.account] * ~declaring
+    topic = msgspec.structs.replace(topic, digression=digression_of(by_post, others))
+    weight = (population.undeclared / posts)[sample.account]
+    odds = off_topic_odds(topic.digression, by_post, weight, settings)
+    evidence = corpus.by_account(account_evidence(topic, by_post))
+    on_topic = np.maximum(
+        on_topic_chance(evidence, odds) * sounds_on_topic(topic, evidence, settings), known
+    )
+    population = replace(population, on_topic=on_topic)
+
+    negations = Vocabulary(negation_terms(languages_of(campaign)))
+    voices = corpus.by_account(post_voices(sample.term_sets, negations))
+    # A thousand reposts of one seeded post show one voice, and not a thousand.
+    distinct = corpus.by_account(corpus.copies**-0.5) / posts
+    voice = fit_voice(
+        voices, posts, population.labels * distinct, population.undeclared * distinct, settings
+    )
+    likelihood = neutral_likelihood(voice, voices, posts, settings)
+    population = replace(population, neutral_likelihood=likelihood)
+
+    emphasis = _emphasis(campaign, corpus, on_topic * population.votes, settings)
+    writings, anchoring = _writings(corpus, emphasis, start.votes, declaring, settings)
+    return Prepared(population, corpus.terms, writings, anchoring, topic, odds, voice)
+
+
+def _balance(labels: Floats) -> Floats:
+    """Weights that make the factions' labelled accounts about equal in sum, and 1 for others."""
+    sizes = labels.sum(axis=1) + BALANCING_ACCOUNTS
+    return np.where(labels.any(axis=0), sizes.mean() / sizes @ normalised(labels, axis=0), 1)
+
+
+def _post_odds(sample: Sample, corpus: Corpus, topic: Topic, settings: Settings) -> Floats:
+    by_fold = corpus.matrix @ topic.weights.T.astype(np.float32)
+    scores = by_fold[np.arange(len(by_fold)), corpus.fold[corpus.account]]
+    has_core = sample.term_sets.only(Vocabulary(topic.core)).sizes > 0
+    return post_odds(topic, scores, has_core, settings)
+
+
+def _emphasis(campaign: Campaign, corpus: Corpus, weight: Floats, settings: Settings) -> Floats:
+    """Inverse account frequency, times the weight of the term's kind."""
+    users = weight @ (corpus.terms_by_account(np.ones(len(corpus.account))) > 0)
+    masked = np.isin(corpus.terms, [*name_terms(campaign), *Declarations(campaign).terms])
+    usable = learnable(campaign, corpus.terms) & ~masked & (users > 1.2)
+    by_kind = np.array(settings.emphasis)[kinds(corpus.terms)]
+    return (np.log1p(weight.sum() / (users + 1)) * by_kind * usable).astype(np.float32)
+
+
+def _writings(
+    corpus: Corpus, emphasis: Floats, votes: Floats, declaring: np.ndarray, settings: Settings
+) -> tuple[Writings, Floats]:
+    """Training judges an account by its posts with no seed, so that all are judged alike."""
+    length = np.sqrt(corpus.matrix @ emphasis**2)
+    full_length = float(np.median(length[length > 0])) if length.any() else 1
+    read = votes * (length > 0)
+    has_others = corpus.by_account(read * ~declaring) > 0
+    read *= ~(declaring & has_others[corpus.account])
+    reading = corpus.terms_by_account(read / length.clip(1e-9))
+    teaching = corpus.terms_by_account(votes / np.sqrt(corpus.copies))
+    teaching.data = np.minimum(teaching.data, np.sqrt(teaching.data))
+    for matrix in (reading, teaching):
+        matrix.data *= emphasis[matrix.indices]
+        matrix.eliminate_zeros()
+    teaching.data /= np.repeat((teaching**2).sum(axis=1) ** 0.25, np.diff(teaching.indptr))
+    posts = corpus.by_account(read).astype(np.float32)
+    anchoring = posts.clip(0, 1) * np.where(has_others, 1, settings.seed_post_anchor)
+    return Writings(emphasis, full_length, teaching, reading, posts, corpus.fold), anchoring
+
+
+def _hints(campaign: Campaign, sample: Sample) -> Floats:
+    from ..supervised import starting_labels
+
+    # The answer to an empty post is the mix that the model was trained on, which is taken out.
+    empty, posts = (
+        TermSets(np.empty(0, np.uint32), np.zeros(1, np.int32)),
+        np.bincount(sample.account),
+    )
+    logs = np.log(starting_labels(campaign, TermSets.join([sample.term_sets, empty])).clip(1e-9))
+    sums = [np.bincount(sample.account, row, len(posts)) for row in (logs - logs[-1])[:-1].T]
+    return (softmax(np.array(sums) / np.sqrt(posts), axis=0) >= SURE_HINT) * 1.0
