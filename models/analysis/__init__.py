@@ -1,0 +1,1 @@
+"""What a sample shows beyond the shares: polarization, what moved, and organised activity."""
