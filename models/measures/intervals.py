@@ -1,13 +1,28 @@
 """Shares with their 95% intervals."""
 
+import math
 from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
+from msgspec import Struct
 
 from ..primitives.arrays import Floats
 
 Z = NormalDist().inv_cdf(0.975)
+
+
+class Share(Struct):
+    """A share and its 95% interval. All three are None while there is no evidence."""
+
+    share: float | None
+    low: float | None
+    high: float | None
+
+
+def no_share() -> Share:
+    """Return a share for which there is no evidence."""
+    return Share(None, None, None)
 
 
 @dataclass(frozen=True)
@@ -17,6 +32,11 @@ class Estimate:
     share: Floats
     low: Floats
     high: Floats
+
+    def published(self) -> list[list[Share]]:
+        """Return the figures as plain values, by group and then by faction."""
+        bounds = np.stack([self.share, self.low, self.high], axis=2).tolist()
+        return [[no_share() if math.isnan(c[0]) else Share(*c) for c in row] for row in bounds]
 
     def widened(self, standard_error: Floats) -> "Estimate":
         """Add an independent source of error to both ends of the intervals."""

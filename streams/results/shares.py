@@ -2,20 +2,10 @@
 
 from msgspec import Struct, field
 
+from ...models.measures.intervals import Share, no_share
+from ...models.measures.validation import Basis
+
 SCHEMA = 1
-
-
-class Share(Struct):
-    """A share and its 95% interval. All three are None while there is no evidence."""
-
-    share: float | None
-    low: float | None
-    high: float | None
-
-
-def no_share() -> Share:
-    """Return a share for which there is no evidence."""
-    return Share(None, None, None)
 
 
 class FactionScore(Share):
@@ -66,3 +56,4 @@ class Series(Struct, kw_only=True):
     schema: int = SCHEMA
     window_hours: float
     points: list[Point]
+    basis: Basis = Basis()

@@ -3,6 +3,7 @@
 import msgspec
 from msgspec import Struct, field
 
+from ...models.measures.validation import Basis, Validation
 from ...models.methods.diagnostics import Diagnostics
 from ...models.primitives.errors import InputError
 from .health import Source, Stream
@@ -59,6 +60,8 @@ class Summary(Struct, kw_only=True):
     )  # None if there are no shares, there is a caveat, or it is too close to call.
     caveat: str | None = None  # What is wrong with the seeds, if the shares must not be quoted.
     unaligned: Share = field(default_factory=no_share)  # The part of all accounts that backs none.
+    basis: Basis = Basis()
+    validation: Validation | None = None  # None unless a coded sample corrects the shares.
     coordination: Coordination = field(default_factory=Coordination)
     accounts: AccountCounts
     posts: PostCounts

@@ -1,11 +1,8 @@
 """Turns the partitions' aggregates into shares over time and by region."""
 
-import math
-
 import numpy as np
 
 from ...models.campaign.schema import Campaign
-from ...models.measures.intervals import Estimate
 from ...models.methods.base import Discerning, Model
 from ...models.primitives.arrays import Floats
 from ..state.aggregates import Aggregates, grid
@@ -19,14 +16,14 @@ SMALLEST_POINT = 5
 
 def shares_of(campaign: Campaign, model: Model, ballots: Floats) -> list[dict[str, Share]]:
     """Return one table of shares for each row of summed ballots."""
-    rows = _published(model.estimate(ballots))
+    rows = model.estimate(ballots).published()
     return [dict(zip(campaign.factions, row, strict=True)) for row in rows]
 
 
 def unaligned_of(model: Model, ballots: Floats) -> list[Share]:
     """Return the part that backs no faction for each row of summed ballots."""
     if isinstance(model, Discerning):
-        return [share for (share,) in _published(model.unaligned(ballots))]
+        return [share for (share,) in model.unaligned(ballots).published()]
     return [no_share() for _ in ballots]
 
 
@@ -87,11 +84,6 @@ def _groups(campaign: Campaign, model: Model, sums: Floats, smallest: int) -> li
         withheld if 0 < count < smallest else Group(accounts=count, factions=shares, unaligned=rest)
         for count, shares, rest in rows
     ]
-
-
-def _published(estimate: Estimate) -> list[list[Share]]:
-    bounds = np.stack([estimate.share, estimate.low, estimate.high], axis=2).tolist()
-    return [[no_share() if math.isnan(cell[0]) else Share(*cell) for cell in row] for row in bounds]
 
 
 def _sum_tails(parts: list[Floats], length: int) -> Floats:

@@ -156,9 +156,14 @@ def test_the_example_notebook_runs(tmp_path, monkeypatch):
 
 def test_the_manuals_examples_run(campaign_file, monkeypatch):
     monkeypatch.chdir(campaign_file.parent)
-    Path("posts.csv").write_text("author,text\nann,#voteoak\nbob,#voteelm\n")
+    rows = [
+        f"{tree}{n},#vote{tree} #{tree}{n % 3} #{tree}s"
+        for tree in ("oak", "elm")
+        for n in range(150)
+    ]
+    Path("posts.csv").write_text("\n".join(["author,text", *rows]))
     names = {}
     for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S):
         exec(block, names)
-    assert names["result"].summary["accounts"]["seen"] == 2
+    assert names["result"].summary["accounts"]["seen"] == 300
     assert factionwatch.replay(POSTS, names["as_dict"]).campaign == names["built"]
