@@ -1,6 +1,6 @@
 """The identity topic, which records for ever how a campaign's posts have been stored.
 
-Its first record is the identity. Those after it are revisions of the deployment.
+Its first record with no key is the identity. The records with one are revisions of the deployment.
 """
 
 from contextlib import closing, suppress
@@ -9,8 +9,9 @@ from msgspec import Struct
 
 from ...models.campaign.schema import Campaign
 from ...models.primitives import codec
-from ...models.primitives.errors import InputError
+from ...models.primitives.errors import FactionwatchError, InputError
 from .cluster import Cluster
+from .topics import Topics
 
 SUFFIX = ".identity"
 EPOCH_BITS = 40  # The ledger numbers a pack by its epoch, and then by its offset in Kafka.
@@ -71,6 +72,18 @@ def campaign_topics(cluster: Cluster) -> list[str]:
     """List the posts topics of the campaigns that have been set up on a cluster."""
     with cluster.explained(), closing(cluster.admin()) as admin:
         return sorted(n.removesuffix(SUFFIX) for n in admin.list_topics() if n.endswith(SUFFIX))
+
+
+def claim_name(cluster: Cluster, campaign: Campaign) -> None:
+    """Reserve for a campaign the topic that its name gives, or refuse if another has it."""
+    topics, deployment = Topics(campaign), Deployment()
+    with suppress(FactionwatchError):  # A collector may be allowed only to write posts.
+        identity, deployment = read_identity(cluster, topics.identity)
+        if not (identity or deployment.name):
+            topics.create(cluster, [topics.identity])
+            propose(cluster, topics.identity, Deployment(1, campaign.name))
+            _, deployment = read_identity(cluster, topics.identity)
+    refuse_namesake(campaign, deployment)
 
 
 def refuse_namesake(campaign: Campaign, deployment: Deployment) -> None:

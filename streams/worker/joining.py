@@ -45,8 +45,8 @@ def join(
     """
     topics, mine = Topics(campaign), identity_of(campaign, pseudonyms)
     identity, deployment = read_identity(cluster, topics.identity)
-    if identity:  # Before any topic is changed to suit a mistaken campaign file.
-        refuse_namesake(campaign, deployment)
+    refuse_namesake(campaign, deployment)  # Before any topic is changed to suit a mistaken file.
+    if identity:
         refuse_mismatch(identity, mine, topics.posts)
     elif not state.saved():
         _check_new_campaign(cluster, campaign, state)
@@ -54,7 +54,9 @@ def join(
     while True:
         identity, deployment = read_identity(cluster, topics.identity)
         if not identity:
-            propose(cluster, topics.identity, *_founding(campaign, mine, survey, state.saved()))
+            identity, first = _founding(campaign, mine, survey, state.saved())
+            first = replace(first, revision=deployment.revision + 1)
+            propose(cluster, topics.identity, identity, first)
             continue
         refuse_namesake(campaign, deployment)
         refuse_mismatch(identity, mine, topics.posts)
@@ -123,7 +125,7 @@ def _founding(
     if saved:
         log.warning("Kafka no longer holds %s, so the campaign starts again empty.", topics.posts)
         gaps = [_gap(saved.deployment, campaign.expire_days * 86400, LOST_LEDGER)]
-    return mine, Deployment(1, campaign.name, now, _ids(topics, survey), gaps=gaps)
+    return mine, Deployment(0, campaign.name, now, _ids(topics, survey), gaps=gaps)
 
 
 def _revised(before: Deployment, campaign: Campaign, survey: Survey, rewound: bool) -> Deployment:

@@ -61,11 +61,12 @@ def _check_campaign(cluster: "Cluster", campaign: Campaign) -> None:
     """A campaign file that names the wrong topic must not seem to have erased anything."""
     from contextlib import closing
 
-    from ...streams.kafka.identity_topic import campaign_topics
+    from ...streams.kafka.identity_topic import SUFFIX, campaign_topics, read_identity
 
-    topic, known = campaign.posts_topic, campaign_topics(cluster)
-    if topic in known:
+    topic = campaign.posts_topic
+    if read_identity(cluster, topic + SUFFIX)[0]:
         return
+    known = [other for other in campaign_topics(cluster) if other != topic]
     problem = f"No worker has run a campaign on the topic {topic}."
     if known:
         problem += f" If the name has changed, set `topic` to one of: {', '.join(known[:20])}."

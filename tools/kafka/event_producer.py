@@ -9,11 +9,11 @@ from kafka.errors import KafkaError
 from msgspec.structs import replace
 
 from ...models.campaign.schema import Campaign
-from ...models.primitives.errors import FactionwatchError, InputError
+from ...models.primitives.errors import InputError
 from ...streams.ingest.events import Event
 from ...streams.ingest.formats import encode_event
 from ...streams.kafka.cluster import Cluster
-from ...streams.kafka.identity_topic import Deployment, read_identity, refuse_namesake
+from ...streams.kafka.identity_topic import claim_name
 from ...streams.kafka.topics import Topics
 
 RECORD_BYTES = (
@@ -37,10 +37,7 @@ class EventProducer:
         topics = Topics(campaign)
         topics.create(cluster, [topics.posts])
         if campaign.topic is None:
-            deployment = Deployment()
-            with suppress(FactionwatchError):  # A collector may be allowed only to write.
-                _, deployment = read_identity(cluster, topics.identity)
-            refuse_namesake(campaign, deployment)
+            claim_name(cluster, campaign)
         self.topic = topics.posts
         self._cluster = cluster
         self._patience = patience_seconds

@@ -11,17 +11,18 @@ def test_an_edited_name_neither_strands_a_campaign_nor_merges_two(broker, tmp_pa
     campaign.write_text("partitions = 1" + TREES.replace("Trees", name))
     with Fleet(broker.address, campaign, tmp_path) as fleet:
         topic = fleet.topics.posts
-        fleet.produce(votes(range(3), "#voteoak"))
+        assert fleet.run("feed", "-", stdin=POST).returncode == 0
+        edit(campaign, name, namesake := f"{name.upper()}!")
+        fed = fleet.run("feed", "-", stdin=POST)
+        assert (fed.returncode, f"the topic {topic}" in fed.stderr) == (2, True)
+        assert f"which holds the campaign {name!r}" in fleet.start().refusal()
+
+        edit(campaign, namesake, name)
+        fleet.produce(votes(range(2), "#voteoak"))
         worker = fleet.start()
         worker.settles_at(3)
         worker.stop()
-
-        edit(campaign, name, namesake := f"{name.upper()}!")
-        assert f"which holds the campaign {name!r}" in fleet.start().refusal()
-        fed = fleet.run("feed", "-", stdin=POST)
-        assert (fed.returncode, f"the topic {topic}" in fed.stderr) == (2, True)
-
-        edit(campaign, namesake, f"{name} of 2028")
+        edit(campaign, name, f"{name} of 2028")
         assert f'To rename it, add `topic = "{topic}"`' in worker.start().refusal()
         forgot = fleet.run("forget", "voter1")
         assert (forgot.returncode, "No worker has run" in forgot.stderr) == (2, True)
