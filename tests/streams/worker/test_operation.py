@@ -62,7 +62,7 @@ def test_forget_and_expiry_reach_the_tables_and_the_changelog(broker, tmp_path):
     campaign = brindle(tmp_path, method='"hashtags"', expire_days=1)
     with Fleet(broker.address, campaign, tmp_path) as fleet:
         # Its clock is almost a day behind at first, so that one post is about to expire.
-        behind = "import time; now = time.time; time.time = lambda: now() - 86400 + 20"
+        behind = "import time; now = time.time; time.time = lambda: now() - 86400 + 25"
         worker = fleet.start(prelude=behind).ready()
         posts = [{"id": "1", "author": name, "text": "#voteferry"} for name in ("ann", "bob", "cy")]
         fleet.produce(posts[2:])
