@@ -107,6 +107,10 @@ def test_the_demo_ends_by_itself_near_its_truth():
     share, window, truth, recent_truth = map(float, re.findall(r"([\d.]+)%", last))
     assert share == pytest.approx(truth, abs=5)
     assert window == pytest.approx(recent_truth, abs=6)
+    low, high = map(float, re.findall(r"Unaligned: .*?\(([\d.]+)-([\d.]+)\)", done.stdout)[-1])
+    assert low < float(re.findall(r"Truth: (\d+)%", done.stdout)[-1]) < high
+    copying = re.findall(r"copied text: ([\d,]+)", done.stdout)[-1]
+    assert 1500 <= int(copying.replace(",", "")) < 1600
 
 
 def test_classify_gives_the_reasons(campaign_file):

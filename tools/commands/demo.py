@@ -1,3 +1,5 @@
+"""The `demo` command: a fictional campaign, beside its known truth."""
+
 import signal
 import sys
 from contextlib import suppress
@@ -23,7 +25,8 @@ import click
 def command(seconds: float, port: int, broker: str | None) -> None:
     """Play a fictional referendum through the real pipeline, beside its known truth.
 
-    Opinion swings half-way. On a terminal the dashboard stays up until Ctrl-C.
+    Opinion swings half-way, the camps draw apart, and a brigade pastes a slogan. Some accounts
+    are news feeds or off topic. On a terminal the dashboard stays up until Ctrl-C.
     """
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
@@ -31,9 +34,11 @@ def command(seconds: float, port: int, broker: str | None) -> None:
 
 
 def _play(seconds: float, port: int) -> None:
+    from rich.console import Group
+
     from ...models.campaign.file import load_campaign
     from ...streams.engine import Engine
-    from ..demo.simulation import CAMPAIGN_FILE, Simulation
+    from ..demo.simulation import CAMPAIGN_FILE, CONTEXT, Simulation
     from ..demo.story import Truth, hours
     from ..library.playback import Playback, dashboard
     from ..terminal.table import headline, show_live
@@ -42,9 +47,12 @@ def _play(seconds: float, port: int) -> None:
     playback = Playback(Engine(campaign))
     with dashboard(playback, "127.0.0.1", port) as address:
         click.echo(f"All posts are made up. The dashboard is at {address}", err=True)
-        posts = map(truth.add, hours(Simulation(), seconds))
+        posts = map(truth.add, hours(Simulation(context=CONTEXT), seconds))
         show_live(
-            headline(summary, {"Truth": truth.shares(), "Truth, 24 h": truth.shares(24)})
+            Group(
+                headline(summary, {"Truth": truth.shares(), "Truth, 24 h": truth.shares(24)}),
+                truth.sentence(),
+            )
             for count, summary in enumerate(playback.play(posts, campaign.retrain_seconds))
             if watched or summary.model.settled or count % 10 == 0
         )
@@ -58,14 +66,15 @@ def _send(seconds: float, broker: str) -> None:
 
     from ...models.campaign.file import load_campaign
     from ...streams.kafka.cluster import Cluster
-    from ..demo.simulation import CAMPAIGN_FILE, Simulation
+    from ..demo.simulation import CAMPAIGN_FILE, CONTEXT, Simulation
     from ..demo.story import ever_after, hours
     from ..kafka.event_producer import EventProducer
 
-    campaign, simulation = load_campaign(CAMPAIGN_FILE), Simulation(int(time.time()))
+    campaign, seed = load_campaign(CAMPAIGN_FILE), int(time.time())
+    simulation = Simulation(seed, CONTEXT)
     with EventProducer(Cluster.at(broker), campaign) as producer:
         click.echo(
             f"Sending made-up posts. Start workers with --campaign {CAMPAIGN_FILE}", err=True
         )
-        for posts in chain(hours(simulation, seconds), ever_after(simulation)):
+        for posts in chain(hours(simulation, seconds, seed), ever_after(simulation)):
             producer.send(posts)

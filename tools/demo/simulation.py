@@ -1,6 +1,7 @@
 """Makes up accounts and their posts, with a long tail of words, as a real stream has."""
 
 import random
+from collections.abc import Sequence
 from itertools import accumulate, product
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from ...streams.ingest.events import Event
 
 CAMPAIGN_FILE = Path(__file__).with_name("campaign.toml")
 FACTIONS = ("Bridge", "Ferry")
+CONTEXT = ("referendum", "#brindle", "bridge", "ferry")
 _SEEDS = (("#buildthebridge", "#votebridge"), ("#savetheferry", "#voteferry"))
 _SEED_RATES = (0.06, 0.18)  # One side uses its hashtags more, which misleads a plain count.
 _SLOGANS = (
@@ -31,7 +33,11 @@ _ACTIVE_ACCOUNTS = 600  # In each faction. Most posts come from those who joined
 
 
 class Simulation:
-    def __init__(self, seed: int = 0) -> None:
+    """Makes up the posts of two factions' supporters."""
+
+    def __init__(self, seed: int = 0, context: Sequence[str] = ()) -> None:
+        """Most posts have one of the `context` words, as in a stream collected by keyword."""
+        self._context = context
         self._random = random.Random(seed)
         made_up = ["".join(parts) for parts in product(_SYLLABLES, _SYLLABLES, "nrlst")]
         self._random.shuffle(made_up)
@@ -42,16 +48,28 @@ class Simulation:
         self._popular: tuple[list[Event], ...] = ([], [])
         self._prefix, self._count = f"{seed:x}", 0
 
-    def posts(self, count: int, start: float, end: float, bridge_share: float) -> list[Event]:
-        """Posts spread evenly over the times given. Each has its true faction as its label."""
+    def posts(
+        self,
+        count: int,
+        start: float,
+        end: float,
+        bridge_share: float,
+        loyalty: float | None = None,
+    ) -> list[Event]:
+        """Return posts spread evenly over the times given, with their true factions as labels.
+
+        `loyalty` is the part of slogans and reposts that are the author's own side's.
+        """
         return [
             self._post(
-                int(self._random.random() >= bridge_share), start + (end - start) * n / count
+                int(self._random.random() >= bridge_share),
+                start + (end - start) * n / count,
+                loyalty,
             )
             for n in range(count)
         ]
 
-    def _post(self, side: int, time: float) -> Event:
+    def _post(self, side: int, time: float, loyalty: float | None) -> Event:
         chance, accounts, popular = self._random, self._accounts[side], self._popular[side]
         self._count += 1
         post_id = f"{self._prefix}-{self._count}"
@@ -64,23 +82,26 @@ class Simulation:
         post = Event(id=post_id, author=account[0], time=time, lang="en", location=account[1])
         post.label = FACTIONS[side]
         if popular and chance.random() < _REPOST:
-            original = chance.choice(popular)
+            crosses = loyalty is not None and chance.random() > loyalty
+            original = chance.choice(self._popular[side ^ crosses] or popular)
             post.text = f"RT @{original.author}: {original.text}"
         else:
-            post.text = self._text(side)
+            post.text = self._text(side, loyalty or _OWN_SLOGAN)
             if chance.random() < 0.02:
                 popular.append(post)
                 del popular[:-20]
         return post
 
-    def _text(self, side: int) -> str:
+    def _text(self, side: int, loyalty: float) -> str:
         chance = self._random
         words = chance.choices(self._words, cum_weights=self._frequency, k=chance.randint(6, 22))
         for _ in range(chance.randint(1, 4)):
-            borrowed = chance.random() > _OWN_SLOGAN
+            borrowed = chance.random() > loyalty
             words.append(chance.choice(self._slogans[side ^ borrowed]))
         if chance.random() < _SEED_RATES[side]:
             words.append(chance.choice(_SEEDS[side]))
+        if self._context and chance.random() < 0.9:
+            words.append(chance.choice(self._context))
         chance.shuffle(words)
         words[0] = words[0].capitalize()
         words[chance.randrange(len(words))] += ","
