@@ -3,8 +3,8 @@
     python benchmarks/choose_settings.py DATA_FOLDER [--trials N]
 
 Each trial draws all settings at random within their ranges, and scores them on every archive. A
-parabola in each setting is then fitted to the loss, and its lowest point is chosen. For the
-report, each archive is scored, on new scenarios, with settings chosen on the other archives alone.
+parabola in each setting is then fitted to each archive's loss, and followed where they agree. For
+the report, each archive is scored on new scenarios, with settings chosen on the others alone.
 """
 
 from dataclasses import dataclass, replace
@@ -34,7 +34,7 @@ RANGES = {
     "unseeded_worth": (40, 200),
     "symmetry": (0.008, 0.06),
     "fit_temperature": (0.6, 0.9),
-    "verdict_temperature": (0.65, 1.6),
+    "verdict_temperature": (0.75, 1.65),
     "stray": (0.08, 0.3),
     "half_sure": (1, 12),
     "seed_power": (0.7, 1),
@@ -116,10 +116,16 @@ def settings_at(point: np.ndarray) -> Settings:
 
 
 def best_point(points: np.ndarray, losses: np.ndarray) -> np.ndarray:
-    """Return the lowest point of the fitted parabolas. A weak effect leaves a setting central."""
+    """Move each setting from the middle of its range, as far as the archives agree on the way.
+
+    `losses` is trials by archives. A move that suits the mean, but not most archives, does harm on
+    the next one.
+    """
     design = np.column_stack([np.ones(len(points)), points, points**2])
-    slope, curve = np.split(np.linalg.lstsq(design, losses)[0][1:], 2)
-    return (-slope / (2 * (curve.clip(0) + 0.1))).clip(-1, 1)
+    slopes, curves = np.split(np.linalg.lstsq(design, losses)[0][1:], 2)
+    slope, error = slopes.mean(axis=1), slopes.std(axis=1, ddof=1) / np.sqrt(losses.shape[1])
+    agreed = np.sign(slope) * (np.abs(slope) - 2 * error).clip(0)
+    return (-agreed / (2 * (curves.mean(axis=1).clip(0) + 0.1))).clip(-1, 1)
 
 
 def show(name: str, scores: list[Score]) -> None:
@@ -153,12 +159,12 @@ def main(folder: Path, trials: int) -> None:
     print(f"{'Left out':20}" + "".join(f"{figure:>11}" for figure in FIGURES))
     ordinary = []
     for column, archive in enumerate(ARCHIVES):
-        settings = settings_at(best_point(points, np.delete(losses, column, axis=1).mean(axis=1)))
+        settings = settings_at(best_point(points, np.delete(losses, column, axis=1)))
         scores = [case.score(settings) for case in cases(archive, 100)]
         ordinary += scores * (not archive.politicians)
         show(archive.name, scores)
     show("ordinary accounts", ordinary)
-    chosen = settings_at(best_point(points, losses.mean(axis=1)))
+    chosen = settings_at(best_point(points, losses))
     print(
         "Chosen on all archives:", *(f"{key} = {getattr(chosen, key)}" for key in RANGES), sep="\n"
     )

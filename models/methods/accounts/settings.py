@@ -10,28 +10,28 @@ from dataclasses import dataclass
 class Settings:
     """The method's settings. Standard deviations are of a logarithm of a share."""
 
-    core_rate: float = 0.07  # Of seeded accounts' posts. A term in more of them marks the topic.
-    topic_smoothing: float = 0.3
-    topic_leeway: float = 15  # Times the digression: log-odds against the topic that are forgiven.
-    least_neutral: float = 0.05  # The neutral part of undeclared accounts with a partisan's voice.
-    term_smoothing: float = 2.0  # The weight of a term's overall rate, beside its faction's own.
-    seed_post_anchor: float = 0.05  # The weight of an anchor that has only its seeded posts.
-    half_teacher: float = 2.5  # The fewer, the more an account with few posts teaches.
-    mild_teacher: float = 0.4  # How much an account of the lowest intensity teaches.
-    seed_error: float = 0.1  # The part of a seed's users who are expected to be anyone at all.
+    core_rate: float = 0.069  # Of seeded accounts' posts. A term in more of them marks the topic.
+    topic_smoothing: float = 0.27
+    topic_leeway: float = 12  # Times the digression: log-odds against the topic that are forgiven.
+    least_neutral: float = 0.055  # The neutral part of undeclared accounts with a partisan's voice.
+    term_smoothing: float = 2.4  # The weight of a term's overall rate, beside its faction's own.
+    seed_post_anchor: float = 0.039  # The weight of an anchor that has only its seeded posts.
+    half_teacher: float = 1.6  # The fewer, the more an account with few posts teaches.
+    mild_teacher: float = 0.32  # How much an account of the lowest intensity teaches.
+    seed_error: float = 0.11  # The part of a seed's users who are expected to be anyone at all.
     voice_weight: float = 0.55  # Log-odds of taking a side, for each standard deviation of voice.
-    longest_lean: float = 1.7  # In standard deviations of one post.
-    unseeded_worth: float = 80  # However many, accounts with no seed shape the mixture as these.
-    symmetry: float = 0.02  # How hard the factions' directions are pulled to sum to zero.
-    fit_temperature: float = 0.75  # The power on the likelihood while the mixture is fitted,
-    verdict_temperature: float = 0.9  # and when an account is judged.
-    stray: float = 0.2  # The chance that a single post's lean says nothing about its author.
-    half_sure: float = 4  # Anchors in a faction, at which the latter is halved.
-    seed_power: float = 0.8  # Seeds differ in popularity, so their users' mix is too extreme.
-    rank_sd: float = 0.7  # The rank estimator's, at best. The seeded accounts' mix has 1.
-    mixture_sd: float = 1.1  # The mixture's, where factions lie one standard deviation apart.
-    pooled_scale: float = 0.7  # An interval's factor on the pooled standard deviation,
-    disagreement_scale: float = 0.4  # and on the spread between the three estimators.
+    longest_lean: float = 1.9  # In standard deviations of one post.
+    unseeded_worth: float = 89  # However many, accounts with no seed shape the mixture as these.
+    symmetry: float = 0.022  # How hard the factions' directions are pulled to sum to zero.
+    fit_temperature: float = 0.73  # The power on the likelihood while the mixture is fitted,
+    verdict_temperature: float = 1.1  # and when an account is judged.
+    stray: float = 0.15  # The chance that a single post's lean says nothing about its author.
+    half_sure: float = 3.5  # Anchors in a faction, at which the latter is halved.
+    seed_power: float = 0.84  # Seeds differ in popularity, so their users' mix is too extreme.
+    rank_sd: float = 0.65  # The rank estimator's, at best. The seeded accounts' mix has 1.
+    mixture_sd: float = 1.5  # The mixture's, where factions lie one standard deviation apart.
+    pooled_scale: float = 0.56  # An interval's factor on the pooled standard deviation,
+    disagreement_scale: float = 0.35  # and on the spread between the three estimators.
 
     folds: int = 10
     rounds: int = 3
@@ -50,8 +50,8 @@ class Settings:
     least_off_topic: float = 0.03
     most_neutral: float = 0.6
     core_evidence: float = 3  # Log-odds that a post with a core term is on topic.
-    decided: float = 0.6  # The probability from which an account is given a faction,
-    own_odds: float = 1.25  # if it used a seed or its own posts raised the odds by this factor.
+    decided: float = 0.51  # The probability from which an account is given a faction,
+    own_odds: float = 1.6  # if it used a seed or its own posts raised the odds by this factor.
     least_consistency: float = 0.5  # Seeds whose kappa is clearly lower are called meaningless.
     burst_accounts: int = 20
     burst_excess: float = 10  # Times the copies that chance would give.
