@@ -192,7 +192,7 @@ class ClusterView:
         mostly_dated = 2 * sum(r.dated for r in reports) > sum(r.counted for r in reports)
         clock = max(report.latest for report in reports) if mostly_dated else self.last_arrival
         return AggregatesRequest(
-            self.shown().version.id, math.ceil(clock / step) * step, self.digest
+            self.shown().version.id, math.ceil(clock / step) * step, self.digest, not mostly_dated
         )
 
     @property

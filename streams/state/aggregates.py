@@ -11,7 +11,7 @@ from ...models.methods.base import Model
 from ...models.places.regions import NOWHERE
 from ...models.primitives.arrays import Floats, Indices, run_heads, run_starts
 from ..ingest.rows import effective_times
-from .post_index import PostIndex
+from .post_index import PostIndex, is_dated
 from .scoring import Scoring
 from .tallies import CHUNK, without_dust
 
@@ -25,6 +25,7 @@ class AggregatesRequest(Struct, tag="SurveyRequest", frozen=True):
     version_id: int = field(name="release")
     end: float
     digest: int
+    by_arrival: bool = True  # Otherwise a post with no believable time is in the totals alone.
 
 
 class Aggregates(Struct, tag="Survey"):
@@ -55,10 +56,11 @@ def grid(campaign: Campaign, end: float) -> NDArray[np.float64]:
 
 
 def aggregate(
-    campaign: Campaign, post_index: PostIndex, scoring: Scoring, end: float
+    campaign: Campaign, post_index: PostIndex, scoring: Scoring, request: AggregatesRequest
 ) -> Generator[None, None, tuple[Floats, Floats, Floats]]:
     """Return the cumulative, windowed and regional sums, pausing after each group of accounts."""
-    times, model = grid(campaign, end), scoring.model
+    end, model = request.end, scoring.model
+    times = grid(campaign, end)
     nobody = _ballots(model, _counted(scoring.tallies.evidence(np.empty(0, np.intp))))
     cumulative, window = np.zeros((2, len(times), nobody.shape[1]))
     regions = np.zeros((3, len(campaign.regions) + 1, nobody.shape[1]))
@@ -70,8 +72,9 @@ def aggregate(
         )
         evidence = _counted(scoring.tallies.evidence(slots))
         posted = np.minimum(effective_times(rows), end)
-        enters = np.searchsorted(times, posted)
-        leaves = np.searchsorted(times, posted + span)
+        dated = is_dated(rows) | request.by_arrival
+        enters = np.where(dated, np.searchsorted(times, posted), len(times) - 1)
+        leaves = np.searchsorted(times, posted + span) * dated
         cumulative += _changes(model, account_slots, enters, evidence, len(times))
         # A window holds a post from one point until another, at which it is taken back.
         shown = np.flatnonzero(enters < leaves)
@@ -84,7 +87,7 @@ def aggregate(
             len(times),
         )
         homes = _homes(account_slots, rows["region"], posted)
-        windows_ago = (end - posted) // span
+        windows_ago = np.where(dated, (end - posted) // span, 2)
         for period, within in enumerate((windows_ago >= 0, windows_ago == 0, windows_ago == 1)):
             starts = run_starts(account_slots[within])
             ballots = _ballots(model, np.add.reduceat(evidence[within], starts))

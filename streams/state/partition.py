@@ -10,7 +10,7 @@ import numpy as np
 
 from ...models.campaign.schema import Campaign
 from ...models.features.featurizer import Featurizer
-from ...models.features.keywords import Keywords, keyword_term
+from ...models.features.keywords import NEUTRAL_AUTHOR, Keywords, keyword_term
 from ...models.methods.base import Model
 from ...models.primitives.arrays import Indices
 from ...models.text.term_sets import TermSets
@@ -42,9 +42,10 @@ class Partition:
         self.number = number
         self.ledger = Ledger(store)
         seeds = [seed.strip() for faction in campaign.factions.values() for seed in faction.seeds]
-        names = [seed for seed in seeds if seed.startswith("@")]
-        handles = pseudonyms.handles(names).tolist()
-        self._writers = dict(zip(handles, map(keyword_term, names), strict=True))
+        marks = {seed: keyword_term(seed) for seed in seeds if seed.startswith("@")}
+        marks |= {n: NEUTRAL_AUTHOR for n in map(str.strip, campaign.neutral) if n.startswith("@")}
+        handles = pseudonyms.handles(marks).tolist()
+        self._writers = dict(zip(handles, marks.values(), strict=True))
         self.post_index = PostIndex(handles)
         self.eraser = Eraser(self.ledger, self.post_index)
         self.scorings: dict[int, Scoring] = {}  # By model version id. Two while the model changes.
@@ -109,7 +110,7 @@ class Partition:
     def aggregate(self, request: AggregatesRequest) -> Generator[None, None, Aggregates]:
         """Sum this partition's accounts over time and by region."""
         scoring = self.scorings[request.version_id]
-        sums = yield from aggregate(self._campaign, self.post_index, scoring, request.end)
+        sums = yield from aggregate(self._campaign, self.post_index, scoring, request)
         return Aggregates(request, self.number, *sums)
 
     def report(self) -> PartitionReport:
@@ -170,7 +171,7 @@ class Partition:
         return slots[order], rows, self._with_writers(rows, term_sets)
 
     def _with_writers(self, rows: np.ndarray, term_sets: TermSets) -> TermSets:
-        """Writing as a seed account counts as reposting it does."""
+        """Writing as a seed account counts as reposting it does. Neutral authors get a mark."""
         if not self._writers:
             return term_sets
         written = np.flatnonzero(np.isin(rows["handle"], list(self._writers)))

@@ -155,6 +155,10 @@ class PostIndex:
             self._latest = newest if sign > 0 else None
 
 
+def is_dated(rows: np.ndarray) -> NDArray[np.bool_]:
+    """Tell which rows state a time, and one that is not in the future."""
+    return rows["time"] <= rows["arrived"] + CLOCK_TOLERANCE
+
+
 def _believable_times(rows: np.ndarray) -> NDArray[np.float64]:
-    believable = rows["time"] <= rows["arrived"] + CLOCK_TOLERANCE
-    return effective_times(rows)[believable & (rows["kind"] == RowKind.POST)]
+    return effective_times(rows)[is_dated(rows) & (rows["kind"] == RowKind.POST)]

@@ -165,3 +165,42 @@ def test_who_moved_where_and_how_surely():
         ("Harbourside", "Ferry", pytest.approx(0.2), pytest.approx(0.7), True),
         ("Gull Marsh", "Bridge", pytest.approx(0.5), pytest.approx(0.55), False),
     ]
+
+
+@pytest.mark.parametrize("time", [None, 4e9])
+def test_undated_posts_count_in_the_totals_and_in_no_window(time):
+    dated = [
+        Event(
+            id="1",
+            author=f"{day}-{n}",
+            text="#voteoak" if n < 20 else "#voteelm",
+            time=START + day * 86400 + n * 800,
+        )
+        for day in range(5)
+        for n in random.Random(day).sample(range(100), 100)
+    ]
+    undated = [Event(id="1", author=f"u{n}", text="#voteoak", time=time) for n in range(369)]
+    before, after = (settled(HASHTAGS, events) for events in (dated, dated + undated))
+    assert (after.summary().window, after.summary().moves) == (
+        before.summary().window,
+        before.summary().moves,
+    )
+    assert after.summary().factions["Oak"].accounts == 100 + 369
+    assert after.series().points[-1].cumulative.accounts == 500 + 369
+
+
+def test_an_account_listed_as_neutral_is_unaligned_whatever_it_posts():
+    events = posts(4000)
+    desk = [
+        Event(id=str(n), author="7", handle="BrindleNews", text="#votebridge jobs")
+        for n in range(9)
+    ]
+
+    def verdict(campaign):
+        engine = Engine(campaign, keep_names=True)
+        engine.add(events + desk)
+        engine.retrain()
+        return next(row for row in engine.accounts() if row.account == "7")
+
+    assert verdict(BRINDLE).faction == "Bridge"
+    assert verdict(msgspec.structs.replace(BRINDLE, neutral=("@brindlenews",)))[1:3] == ("", 0)
