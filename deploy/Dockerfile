@@ -4,11 +4,10 @@ FROM python:3.11.14-slim-bookworm AS base
 FROM base AS build
 WORKDIR /source
 COPY . .
-# Workers and collectors read no Parquet and draw no plots, which would take 280 MB.
+# Workers and collectors read no Parquet, whose library is large.
 RUN python -m venv --without-pip /opt/factionwatch \
  && pip --python /opt/factionwatch/bin/python install --no-cache-dir --constraint constraints.txt . \
- && pip --python /opt/factionwatch/bin/python uninstall --yes \
-    pyarrow matplotlib contourpy fonttools kiwisolver pillow
+ && pip --python /opt/factionwatch/bin/python uninstall --yes pyarrow
 
 FROM base
 # A new named volume takes the owner of the folder that it covers.

@@ -13,12 +13,16 @@ from ..methods.base import Model
 from ..primitives.arrays import Floats, normalised
 from ..primitives.errors import InputError
 from ..text.reposts import repost_prefix
-from ..text.tokens import tokenize
+from ..text.tokens import has_link, tokenize
 
 MAX_TEXT_LENGTH = 2000
 MAX_REASONS = 10
 MIN_WEIGHT = 0.005
 
+# What parts one term from the next: any sign that no word, hashtag, name or emoji holds.
+_BETWEEN = regex.compile(
+    r"([^\w#@＃＠\p{So}\p{Sk}\p{Cf}.:'’·・-]+|[.:]{2,}|(?<=[.:-])(?=[#@＃＠]))"
+)
 _EDGES = regex.compile(r"^[^\w#@＃＠\p{So}]+|[^\w\p{So}]+$")
 
 
@@ -61,7 +65,7 @@ def explain(campaign: Campaign, model: Model, text: str) -> Answer:
     keys = [tuple(tokenize(piece)) for piece in pieces]
     typed = {key: piece for key, piece in zip(keys[::-1], pieces[::-1], strict=True) if key}
     without = [
-        " ".join(piece for piece, other in zip(pieces, keys, strict=True) if other != key)
+        "".join(piece for piece, other in zip(pieces, keys, strict=True) if other != key)
         for key in typed
     ]
     term_sets = featurizer_of(campaign).term_sets([text, "", *without, *typed.values()])
@@ -83,9 +87,11 @@ def explain(campaign: Campaign, model: Model, text: str) -> Answer:
 
 
 def _pieces(text: str) -> list[str]:
-    """Runs of non-spaces. "RT @name:" is one, as it means a repost only when whole."""
-    prefix = repost_prefix(text)
-    return [prefix] * bool(prefix) + text[len(prefix) :].split()
+    """Cut the text into terms and what lies between. A link is one piece, and so is "RT @name:"."""
+    pieces = [prefix := repost_prefix(text)]
+    for chunk in regex.split(r"(\s+)", text[len(prefix) :]):
+        pieces += [chunk] if has_link(chunk) else _BETWEEN.split(chunk)
+    return pieces
 
 
 def _support(model: Model, evidence: Floats, verdicts: PostVerdicts, factions: int) -> Floats:

@@ -12,7 +12,7 @@ from aiohttp import web
 from ...models.primitives.errors import InputError
 
 _VARIABLE = "FACTIONWATCH_TOKEN"
-_COOKIE = "factionwatch"
+_SHORTEST = 16  # Wrong guesses are not slowed, so a token must be too long to guess.
 _COOKIE_SECONDS = 90 * 86_400  # A screen on a wall has no keyboard.
 _REMEDY = "`openssl rand -hex 16` makes one."
 
@@ -30,6 +30,11 @@ class Access:
         if not token and not _is_loopback(host):
             raise InputError(
                 f"--host {host} lets other machines in, so set {_VARIABLE} to a secret. {_REMEDY}"
+            )
+        # A blank one is a secret that failed to load, and must not turn sign-in off.
+        if _VARIABLE in os.environ and len(token) < _SHORTEST:
+            raise InputError(
+                f"{_VARIABLE} has {len(token)} characters, and needs {_SHORTEST} or more. {_REMEDY}"
             )
         if token and not re.fullmatch("[!-~]+", token):
             raise InputError(f"{_VARIABLE} must be ASCII with no spaces. {_REMEDY}")
@@ -55,7 +60,7 @@ class Access:
         return (
             not self.token
             or (scheme.lower() == "bearer" and self.is_token(offered))
-            or _same(request.cookies.get(_COOKIE, ""), self._cookie)
+            or _same(request.cookies.get(self._cookie_name(request), ""), self._cookie)
         )
 
     def is_token(self, offered: str) -> bool:
@@ -65,7 +70,7 @@ class Access:
     def remember(self, request: web.Request, response: web.StreamResponse) -> None:
         """Set the cookie that keeps a browser signed in."""
         response.set_cookie(
-            _COOKIE,
+            self._cookie_name(request),
             self._cookie,
             max_age=_COOKIE_SECONDS,
             httponly=True,
@@ -73,9 +78,20 @@ class Access:
             secure=request.headers.get("Origin", "").startswith("https:"),
         )
 
+    def forget(self, request: web.Request, response: web.StreamResponse) -> None:
+        """Take the cookie back."""
+        response.del_cookie(self._cookie_name(request))
+
     @property
     def _cookie(self) -> str:
-        return hmac.new(self.token.encode(), b"dashboard cookie", "sha256").hexdigest()
+        return self._signed("dashboard cookie")
+
+    def _cookie_name(self, request: web.Request) -> str:
+        """Browsers share cookies among a host's ports and paths, so each server has its own."""
+        return f"factionwatch-{self._signed(f'name at {request.host!a}')[:12]}"
+
+    def _signed(self, text: str) -> str:
+        return hmac.new(self.token.encode(), text.encode(), "sha256").hexdigest()
 
 
 def _same(offered: str, secret: str) -> bool:

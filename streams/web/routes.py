@@ -1,7 +1,6 @@
 """What each path answers."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 import msgspec
 from aiohttp import web
@@ -11,21 +10,13 @@ from prometheus_client.exposition import choose_encoder
 
 from ...models.primitives.errors import FactionwatchError
 from ..results.monitor import Monitor, Probes
-from ..results.series_csv import series_csv
+from . import downloads
 from .access import Access
 from .push import Push
+from .server import HEADERS, STATIC
 
-_STATIC = Path(__file__).with_name("static")
 _PROBES = ("/healthz", "/readyz")
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
-    "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
-    "frame-ancestors 'none'; require-trusted-types-for 'script'",
-    "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "same-origin",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "Cache-Control": "private, no-cache",
-}
+_HEADERS, _STATIC = HEADERS, STATIC
 
 
 class Question(msgspec.Struct):
@@ -49,12 +40,15 @@ def application(
         [
             web.get("/", routes.page),
             web.post("/", routes.sign_in),
-            web.static("/static", _STATIC),
+            web.post("/sign-out", routes.sign_out),
+            web.static("/static", STATIC),
             web.get("/api/summary", routes.summary),
             web.get("/api/series", routes.series),
             web.get("/api/series.csv", routes.spreadsheet),
             web.post("/api/classify", routes.classify),
-            web.get("/api/stream", push.connect),
+            web.get("/api/charts/{name}.svg", routes.chart),
+            web.get("/api/stream", push.stream),
+            web.get("/api/page", push.page),
             web.get("/metrics", routes.metrics),
             web.get("/healthz", routes.health),
             web.get("/readyz", routes.readiness),
@@ -88,7 +82,7 @@ class _Routes:
             return await handler(request)
         self._access.refuse_other_sites(request)
         # The page itself offers the sign-in form, and the assets hold no figures.
-        is_open = request.path == "/" or request.path.startswith("/static/")
+        is_open = request.path in ("/", "/sign-out") or request.path.startswith("/static/")
         if not is_open and not self._access.admits(request):
             raise web.HTTPUnauthorized(
                 text="Send the header `Authorization: Bearer TOKEN`, with FACTIONWATCH_TOKEN.",
@@ -98,9 +92,11 @@ class _Routes:
 
     async def page(self, request: web.Request) -> web.Response:
         """Serve the dashboard, or the sign-in form."""
-        if self._access.admits(request):
-            return _html("index.html")
-        return _html("sign-in.html", status=401)
+        admitted = self._access.admits(request)
+        text = (STATIC / ("index.html" if admitted else "sign-in.html")).read_text("utf-8")
+        if self._access.token:
+            text = text.replace('id="sign-out" hidden', 'id="sign-out"')
+        return web.Response(text=text, content_type="text/html", status=200 if admitted else 401)
 
     async def sign_in(self, request: web.Request) -> web.Response:
         """Check the form's token, and send the browser back to the page."""
@@ -113,6 +109,12 @@ class _Routes:
             self._access.remember(request, response)
         return response
 
+    async def sign_out(self, request: web.Request) -> web.Response:
+        """Make the browser forget its cookie, and send it to the sign-in form."""
+        response = web.Response(status=303, headers={"Location": "./"})
+        self._access.forget(request, response)
+        return response
+
     async def summary(self, request: web.Request) -> web.Response:
         """Serve the summary as JSON."""
         return _json(self._figures().summary())
@@ -123,15 +125,11 @@ class _Routes:
 
     async def spreadsheet(self, request: web.Request) -> web.Response:
         """Serve the shares over time as a CSV file."""
-        monitor = self._figures()
-        text = series_csv(monitor.series(), list(monitor.summary().factions))
-        return web.Response(
-            # Excel reads a file as UTF-8 only after a byte order mark.
-            body=text.encode("utf-8" if text.isascii() else "utf-8-sig"),
-            content_type="text/csv",
-            charset="utf-8",
-            headers={"Content-Disposition": 'attachment; filename="trend.csv"'},
-        )
+        return downloads.spreadsheet(self._figures(), request.query)
+
+    async def chart(self, request: web.Request) -> web.Response:
+        """Serve one chart as an SVG file."""
+        return downloads.chart(self._figures(), request.match_info["name"], request.query)
 
     async def classify(self, request: web.Request) -> web.Response:
         """Answer with one text's faction, and the reasons."""
@@ -182,11 +180,5 @@ def _json(value: msgspec.Struct) -> web.Response:
     return web.Response(body=msgspec.json.encode(value), content_type="application/json")
 
 
-def _html(name: str, status: int = 200) -> web.Response:
-    return web.Response(
-        text=(_STATIC / name).read_text("utf-8"), content_type="text/html", status=status
-    )
-
-
 async def _add_headers(request: web.Request, response: web.StreamResponse) -> None:
-    response.headers.update(_HEADERS)
+    response.headers.update(HEADERS)

@@ -151,7 +151,7 @@ def test_no_panel_counts_the_summary_twice(stack):
     summary = stack.summary()
     factions, window, posts = summary["factions"], summary["window"]["factions"], summary["posts"]
     assert len(stack.query("factionwatch_share_ratio")) == 4, "both workers export both shares"
-    assert panel("Share of accounts") == [figure(factions, "share")]
+    assert panel("Share") == [figure(factions, "share")]
     assert panel("Cumulative share") == [figure(factions, f) for f in ["share", "low", "high"]]
     trailing = panel("Share in the trailing window")
     assert trailing == [figure(window, f) for f in ["share", "low", "high"]]

@@ -20,6 +20,14 @@ def test_a_seed_is_the_reason_as_it_was_typed():
     assert by_seeds("Off we go (#VoteOak)!") == Answer("Oak", 1, [Reason("#VoteOak", "Oak", 1)])
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["<b>#VoteOak</b>", "yes,#VoteOak!no", "so...#VoteOak", "a/b[#VoteOak](c)", "go:#VoteOak"],
+)
+def test_a_reason_is_the_term_alone_whatever_touches_it(text):
+    assert by_seeds(text).reasons == [Reason("#VoteOak", "Oak", 1)]
+
+
 def test_two_seeds_are_both_reasons_though_neither_would_be_missed():
     assert [reason.term for reason in by_seeds("#voteoak #acorns").reasons] == [
         "#acorns",

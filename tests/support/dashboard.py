@@ -9,6 +9,7 @@ from contextlib import AsyncExitStack
 from prometheus_client import CollectorRegistry, Gauge
 
 from factionwatch.models.discovery.explain import Answer, Reason
+from factionwatch.models.measures import validation as coded
 from factionwatch.models.methods.diagnostics import Diagnostics, Iteration, LeadingTerm, SeedHealth
 from factionwatch.streams.results import health
 from factionwatch.streams.results import shares as published
@@ -18,6 +19,16 @@ from factionwatch.streams.web import serve
 
 NOW = 1_798_884_000  # 2027-01-02T10:00:00Z
 HOUR = 3600
+UNALIGNED = published.Share(0.2, 0.15, 0.25)
+LONG_NAMES = [
+    "Bündnis für Eichenwälder und Streuobstwiesen",
+    "Ulmenschutzgemeinschaftsvereinigungspartei",
+    "भारतीय बरगद और पीपल संरक्षण पार्टी",
+    "حزب النخيل والزيتون",
+    "מפלגת האלון",
+    "Bündnis für Eichenwälder und Streuobstgärten",
+    *("Oak", "Elm", "Ash", "Yew", "Pine", "樫の木の党"),
+]
 
 
 class Server:
@@ -94,6 +105,7 @@ def made_up_summary(shares):
             for name, share in shares.items()
         },
         leader=max(shares, key=shares.get),
+        unaligned=UNALIGNED,
         accounts=shapes.AccountCounts(seen=2500, decided=2000, undecided=500, located=0),
         posts=shapes.PostCounts(9000, 8000, 14, 3, {"language": 120, "bad_json": 2}),
         window=None,
@@ -111,6 +123,38 @@ def made_up_summary(shares):
     )
 
 
+def crowded_monitor(factions):
+    """Long and right-to-left names, with every section that a page can have."""
+    weights = range(factions + 3, 3, -1)
+    names = LONG_NAMES[:factions]
+    monitor = MadeUpMonitor({n: w / sum(weights) for n, w in zip(names, weights, strict=True)})
+    figures, (first, *_, last) = monitor.figures, monitor.trend.points
+    figures.regions = {"North": first.window, "الجنوب": last.window, "Isle": withheld(names)}
+    before, after = (point.window.factions[names[0]] for point in (first, last))
+    figures.moves = [published.Move("North", names[0], before, after, False)]
+    figures.source.gaps = [health.Gap(iso_time(NOW - 8 * HOUR), iso_time(NOW - HOUR), "limit")]
+    figures.basis = coded.Basis(100, 0, 0.97, "100 coded accounts")
+    figures.validation = made_up_validation(last.window)
+    return monitor
+
+
+def made_up_validation(group):
+    names, shares = list(group.factions), coded.Shares(group.factions, UNALIGNED)
+    sides = range(len(names) + 1)
+    counts = [[20 if row == column else 1 for column in sides] for row in sides]
+    bins = [coded.CalibrationBin(0.8, 1, 60, 0.93, published.Share(0.9, 0.8, 0.95))]
+    return coded.Validation(
+        draws=[coded.Draw(1, 2500, 110, 100, 4, 6, 1, 0, 2)],
+        before=shares,
+        codes_alone=shares,
+        after=shares,
+        confusion=coded.Confusion([*names, "none"], [*names, "undecided"], counts, 0.9, 0.8),
+        uncalibrated=coded.Reliability(bins, 0.31),
+        calibrated=coded.Reliability(bins, 0.27),
+        agreement=coded.Agreement(2, 40, 36, 0.84, 0.7, 0.95),
+    )
+
+
 def withheld(names):
     return published.Group(None, dict.fromkeys(names, published.Share(None, None, None)))
 
@@ -122,7 +166,7 @@ def made_up_series(shares, hours=72):
         ]
         now = [round(share / sum(wander), 4) for share in wander]
         figures = [published.Share(s, round(s - margin, 4), round(s + margin, 4)) for s in now]
-        return published.Group(2000 - age, dict(zip(shares, figures, strict=True)))
+        return published.Group(2500 - age, dict(zip(shares, figures, strict=True)), UNALIGNED)
 
     points = [
         published.Point(iso_time(NOW - age * HOUR), group(age, 0.02), group(age, 0.03))

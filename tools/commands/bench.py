@@ -71,7 +71,7 @@ def command(
 def _print(results: "Results") -> None:
     from rich.console import Console
 
-    from ..terminal.table import grid
+    from ..terminal.grid import Grid
 
     ours = results.speeds["factionwatch"].cpu_microseconds
     rows = [
@@ -84,7 +84,7 @@ def _print(results: "Results") -> None:
         ]
         for name, s in results.speeds.items()
     ]
-    Console().print(grid(["Contender", "Posts", "CPU µs a post", "Ratio", "Posts a second"], rows))
+    Console().print(Grid(["Contender", "Posts", "CPU µs a post", "Ratio", "Posts a second"], rows))
     click.echo(
         "Every contender's counts of posts and accounts equal a replay's.\n"
         f"The trainer's process added {results.trainer_cpu_microseconds:.1f} CPU µs a post.\n"

@@ -54,11 +54,11 @@ def command(
         return
     from rich.console import Console
 
-    from ..terminal.table import grid
+    from ..terminal.grid import Grid
 
     click.echo(f"{answer.faction} ({answer.confidence:.0%})" if answer.faction else "Undecided")
     if rows := [[r.term, r.faction, f"{r.weight:.2f}"] for r in answer.reasons]:
-        Console().print(grid(["Term", "Speaks for", "Weight"], rows))
+        Console().print(Grid(["Term", "Speaks for", "Weight"], rows))
 
 
 def _learned(campaign: Campaign, files: tuple[str, ...], reading: dict[str, Any]) -> "Model":

@@ -1,3 +1,5 @@
+"""The `evaluate` command."""
+
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args
@@ -54,4 +56,4 @@ def command(
     reading["columns"] |= {"label": label} if label else {}
     batches, say = read_archives(files, **reading), partial(click.echo, err=True)
     result = evaluate(campaign, batches, methods, days, provenance(files, campaign), say)
-    publish(evaluation_document(campaign, result), result if as_json else None, report)
+    publish(evaluation_document(campaign, result), result, as_json, report)

@@ -1,3 +1,5 @@
+"""The `train` command."""
+
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -68,5 +70,5 @@ def command(
     result, saved = run_training(data, models, split, test_fraction, provenance(files), say)
     if out:
         saved.save(out)
-    publish(training_document(result), result if as_json else None, report)
+    publish(training_document(result), result, as_json, report)
     say(f"Saved the model as {out}." if out else "The model was not saved: add --out FILE.")

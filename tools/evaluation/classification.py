@@ -14,6 +14,8 @@ BINS = 10
 
 
 class ClassMeasures(Struct):
+    """How well one class was found."""
+
     posts: int
     precision: float | None  # None if the class was never the answer.
     recall: float | None  # None if no test post has it.
@@ -28,11 +30,15 @@ class Bin(Struct):
 
 
 class AuthorMeasures(Struct):
+    """How well whole authors were classified."""
+
     authors: int
     accuracy: float
 
 
 class Measures(Struct, kw_only=True):
+    """How one model fared on the test posts."""
+
     model: str
     calibration: str | None
     accuracy: float
@@ -42,7 +48,7 @@ class Measures(Struct, kw_only=True):
     undecided: int  # Posts with no term that the model knows. They count as wrong.
     classes: dict[str, ClassMeasures]
     confusion: list[list[int]]  # True classes by answers.
-    calibration_curve: list[Bin]
+    calibration_curve: list[Bin]  # Like the matrix, of the posts that got an answer.
     authors: AuthorMeasures | None
     seconds: float  # Of CPU, to fit.
 
@@ -72,7 +78,7 @@ def measure(
             for k, name in enumerate(names)
         },
         "confusion": confusion.tolist(),
-        "calibration_curve": calibration_curve(probabilities, labels),
+        "calibration_curve": calibration_curve(probabilities[known], labels[known]),
         "authors": None
         if authors is None
         else _by_author(predictor, predictor.evidence(probabilities, known), labels, authors),
@@ -80,6 +86,7 @@ def measure(
 
 
 def ratio(part: float, whole: float) -> float | None:
+    """Divide, unless the whole is nothing."""
     return float(part / whole) if whole else None
 
 
@@ -94,7 +101,11 @@ def calibration_curve(probabilities: Floats, labels: np.ndarray) -> list[Bin]:
     """Of the second class if there are two, and otherwise of whichever class is the answer."""
     two = probabilities.shape[1] == 2
     said = probabilities[:, 1] if two else probabilities.max(axis=1)
-    true = labels == (1 if two else probabilities.argmax(axis=1))
+    return binned(said, labels == (1 if two else probabilities.argmax(axis=1)))
+
+
+def binned(said: Floats, true: np.ndarray) -> list[Bin]:
+    """Group probabilities into tenths, and find how often each group came true."""
     bins = np.minimum((said * BINS).astype(int), BINS - 1)
     return [
         Bin(float(said[inside].mean()), float(true[inside].mean()), int(inside.sum()))

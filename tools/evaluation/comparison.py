@@ -15,16 +15,19 @@ from ...models.places.regions import Atlas
 from ...models.text.term_sets import TermSets
 from ...streams.engine import Engine
 from ...streams.ingest.events import Event, Skip
-from ...streams.results.shares import FactionScore, Group
+from ...streams.pages.wording import losses, rests_on
+from ...streams.results.shares import FactionScore, Group, Share
 from ...streams.results.summary import AccountCounts, PostCounts, Summary
 from ..archives.provenance import Provenance
 from .regional import RegionalErrors, Representativeness, regional_errors, representativeness
 from .timeline import Day, Timeline
-from .truth import LabelErrors, Labels, Truth
+from .truth import NONE, LabelErrors, Labels, Truth
 from .votes import VoteErrors, vote_errors
 
 
 class MethodResult(Struct):
+    """One method's figures, and its errors."""
+
     factions: dict[str, FactionScore]
     leader: str | None
     accounts: AccountCounts
@@ -34,9 +37,14 @@ class MethodResult(Struct):
     against_labels: LabelErrors | None
     by_region: RegionalErrors | None
     notes: list[str]
+    unaligned: Share
+    caveat: str | None
+    rests_on: str
 
 
 class Evaluation(Struct, kw_only=True):
+    """All that `evaluate --json` prints."""
+
     schema: int = 1
     campaign: str
     result: dict[str, float]  # Empty unless every faction has one.
@@ -47,6 +55,8 @@ class Evaluation(Struct, kw_only=True):
     representativeness: Representativeness
     daily_method: str
     days_with_posts: int
+    first_day: str | None  # Of the dated posts, in UTC.
+    last_day: str | None
     days: list[Day]
     notes: list[str]
     provenance: Provenance
@@ -72,6 +82,7 @@ def evaluate(
     source: Provenance,
     say: Callable[[str], None],
 ) -> Evaluation:
+    """Read the posts once, replay the days under the first method, and then run the others."""
     first = campaign.with_method(methods[0])
     engine = Engine(first, keep_names=True, featurizer=_featurizer(campaign, methods))
     events: list[Event] = []
@@ -106,8 +117,11 @@ def evaluate(
         representativeness=checks,
         daily_method=first.method,
         days_with_posts=timeline.days_with_posts,
+        first_day=timeline.first_day,
+        last_day=timeline.last_day,
         days=days,
-        notes=campaign_warnings(campaign)
+        notes=losses(results[first.method].posts.skipped)
+        + campaign_warnings(campaign)
         + _notes(campaign, methods, timeline, truth.labels)
         + _unknown_regions(campaign, results[first.method].regions),
         provenance=source,
@@ -142,6 +156,9 @@ def _result(
         labels,
         regional_errors(campaign, regional),
         [note for note in summary.notes if note not in campaign_warnings(campaign)],
+        summary.unaligned,
+        summary.caveat,
+        rests_on(summary),
     )
 
 
@@ -162,10 +179,13 @@ def _notes(
     if timeline.undated and len(timeline.chosen):
         notes.append(f"{timeline.undated:,} posts have no usable time, and are in no day's figure.")
     if labels.other:
-        notes.append(f"{labels.other:,} posts have a label that is none of the factions.")
+        notes.append(
+            f"{labels.other:,} posts have a label that is neither a faction nor {NONE!r}, and are "
+            "not scored."
+        )
     if labels.accounts and (labels.other or labels.unlabelled):
         notes.append(
-            f"{labels.other + labels.unlabelled:,} posts have no faction's label. They count in "
+            f"{labels.other + labels.unlabelled:,} posts are not scored. They count in "
             "the estimates but not in the true shares, so the share error is only a guide."
         )
     if labels.accounts and campaign.model:

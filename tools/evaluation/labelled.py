@@ -17,15 +17,20 @@ MAX_CLASSES = 100
 
 
 class RowCounts(Struct):
+    """What became of the rows read."""
+
     read: int = 0
     unlabelled: int = 0
     no_text: int = 0
     repeated: int = 0  # Copies, earlier versions and deleted posts.
     rare_class: int = 0
+    skipped: dict[str, int] = {}  # Records that gave no post, by reason.
 
 
 @dataclass(frozen=True)
 class Labelled:
+    """Posts and their classes."""
+
     posts: list[Event]  # In an order that does not depend on the file's.
     labels: np.ndarray  # Positions in `classes`.
     classes: list[str]
@@ -33,15 +38,19 @@ class Labelled:
 
 
 def label_key(label: str) -> str:
+    """Give the form in which labels are compared."""
     return fold(label.strip())
 
 
 def read_labelled(batches: Iterable[list[Event | Skip]], column: str) -> Labelled:
+    """Gather the posts that have a text and a label."""
     rows, keys = RowCounts(), Memo(label_key)
     held: dict[tuple[str, str], dict[str, Event]] = defaultdict(dict)
     removed: set[tuple[str, str | None]] = set()
-    for event in (item for batch in batches for item in batch if isinstance(item, Event)):
-        if event.kind in ("delete", "close"):
+    for event in (item for batch in batches for item in batch):
+        if isinstance(event, Skip):
+            rows.skipped[event.reason] = rows.skipped.get(event.reason, 0) + 1
+        elif event.kind in ("delete", "close"):
             removed.add((event.author, event.id if event.kind == "delete" else None))
         elif event.kind == "post":
             rows.read += 1

@@ -17,6 +17,8 @@ STRAGGLERS = 0.01  # When days must be left out, those before this part of the p
 
 
 class Day(Struct):
+    """The figures at the end of one day."""
+
     date: str  # In UTC.
     posts: int
     accounts: int
@@ -25,6 +27,8 @@ class Day(Struct):
 
 
 class Timeline:
+    """Sorts events by day, and chooses the days on which to retrain."""
+
     def __init__(self, events: Sequence[Event], most_days: int) -> None:
         now = time.time()
         days = np.array([_day(event, now) for event in events], float)
@@ -33,6 +37,7 @@ class Timeline:
         posted = self._days[[event.kind == "post" for event in self._events]]
         dated = posted[np.isfinite(posted)]
         self.undated, self.days_with_posts = len(posted) - len(dated), len(np.unique(dated))
+        self.first_day, self.last_day = map(_date, dated[[0, -1]]) if len(dated) else (None, None)
         if self.days_with_posts > most_days:
             dated = dated[int(STRAGGLERS * len(dated)) :]
         backwards = np.unique(dated)[::-1]
@@ -48,9 +53,13 @@ class Timeline:
             start, summary = end, engine.summary()
             shares = {name: Share(f.share, f.low, f.high) for name, f in summary.factions.items()}
             counts = summary.posts.counted, summary.accounts.seen
-            yield Day(iso_time(day * DAY)[:10], *counts, shares, summary.leader)
+            yield Day(_date(day), *counts, shares, summary.leader)
         if start < len(self._events) or not start:
             _feed(engine, self._events[start:])
+
+
+def _date(day: float) -> str:
+    return iso_time(day * DAY)[:10]
 
 
 def _day(event: Event, now: float) -> float:

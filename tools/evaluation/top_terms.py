@@ -1,5 +1,7 @@
 """The words that are used most, and those that weigh most with a model."""
 
+import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -12,9 +14,12 @@ from ...models.text.language import stop_words
 
 SHOWN = 12
 LEAST_VOICES = 5  # Authors, or posts where none is named. A rarer word could point to a person.
+_ESCAPE = re.compile(r"(?:&|(?<=&amp;))#?(\w+);")
 
 
 class TopTerm(Struct):
+    """A word, and the training posts that have it."""
+
     term: str
     posts: int
 
@@ -38,6 +43,12 @@ def top_terms(
 
     leading = {name: best(labels == k, lean[:, k]) for k, name in enumerate(model.classes)}
     return best(np.ones(len(labels), bool), 1.0), leading
+
+
+def without_escapes(names: dict[int, str], texts: Iterable[str]) -> dict[int, str]:
+    """Drop the names that are only part of an HTML escape in these texts, as "amp" is of &amp;."""
+    escapes = {name.lower() for text in texts if "&" in text for name in _ESCAPE.findall(text)}
+    return {column: name for column, name in names.items() if name not in escapes}
 
 
 def _telling(token: str) -> bool:

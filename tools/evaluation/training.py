@@ -15,15 +15,18 @@ from ...models.supervised.saved import Predictor, SavedModel
 from ...models.supervised.text_classifier import TextClassifier
 from ...models.supervised.vectorizers import PaperVectorizer
 from ...models.supervised.wordnet import wordnet
+from ...streams.pages.wording import losses
 from ..archives.provenance import Provenance
 from .classification import Measures, measure
 from .labelled import Labelled, RowCounts
-from .top_terms import TopTerm, top_terms
+from .top_terms import TopTerm, top_terms, without_escapes
 
 FEW_TEST_POSTS = 100
 
 
 class Training(Measures, kw_only=True):
+    """All that `train --json` prints."""
+
     schema: int = 1
     split: str
     test_fraction: float
@@ -80,7 +83,8 @@ def run_training(
             Measures(model=model.model, calibration=model.calibration, seconds=seconds, **fields)
         )
     saved, (vectorizer, counts, _) = models[0].saved_, next(iter(fitted.values()))
-    most_used, leading = top_terms(saved, counts, vectorizer.names_, labels[~test], voices[~test])
+    words = without_escapes(vectorizer.names_, texts)
+    most_used, leading = top_terms(saved, counts, words, labels[~test], voices[~test])
     training = Training(
         **asdict(results[0]),
         split=split,
@@ -99,6 +103,7 @@ def run_training(
 
 
 def title(model: str, calibration: str | None) -> str:
+    """Name a model with its calibration."""
     return f"{model}, {calibration}" if calibration else model
 
 
@@ -137,7 +142,7 @@ def _usable(labels: np.ndarray, test: np.ndarray) -> bool:
 def _cautions(
     data: Labelled, result: Measures, texts: np.ndarray, test: np.ndarray, same_authors: bool
 ) -> list[str]:
-    notes, rows, learned = [], data.rows, set(texts[~test])
+    notes, rows, learned = losses(data.rows.skipped), data.rows, set(texts[~test])
     if rows.unlabelled:
         notes.append(f"{rows.unlabelled:,} rows with an empty label were left out.")
     if rows.rare_class:

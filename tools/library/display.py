@@ -4,10 +4,11 @@ import io
 from html import escape
 
 from rich.console import Console, Group
-from rich.table import Table
 from rich.text import Text
 
+from ...streams.pages.markup import isolated
 from ...streams.results.summary import Summary
+from ..terminal.grid import Grid
 from ..terminal.table import headline
 from .table import html_table
 
@@ -27,8 +28,7 @@ def as_html(summary: Summary) -> str:
 def _html(part: object) -> str:
     if isinstance(part, Group):
         return "".join(map(_html, part.renderables))
-    if isinstance(part, Table):
-        rows = zip(*(column.cells for column in part.columns), strict=True)
-        return html_table([column.header for column in part.columns], rows)
-    text, stressed = escape(str(part)), isinstance(part, Text) and part.style
+    if isinstance(part, Grid):
+        return html_table(part.header, part.rows)
+    text, stressed = escape(isolated(str(part))), isinstance(part, Text) and part.style
     return f"<p><strong>{text}</strong></p>" if stressed else f"<p>{text}</p>"

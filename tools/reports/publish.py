@@ -6,39 +6,31 @@ import click
 import msgspec
 from rich.console import Console
 
-from ..terminal.table import grid, printable
-from .document import Document, Table
+from ...streams.pages.document import Document, Note
+from ..evaluation.comparison import Evaluation
+from ..evaluation.training import Training
+from ..terminal.grid import printable
+from ..terminal.sections import section_lines
+from .page import write_page
 
 
-def publish(document: Document, figures: msgspec.Struct | None, page: Path | None) -> None:
-    """Print `figures` as JSON if they are given, and otherwise the tables."""
+def publish(
+    document: Document, result: Evaluation | Training, as_json: bool, page: Path | None
+) -> None:
+    """Print the result as JSON or the document as tables, and write any page."""
     if page:
-        from .page import write_page
-
-        write_page(page, document)
-    if figures is None:
-        _print_tables(document)
-    else:
-        click.echo(msgspec.json.encode(figures))
-        for note in document.notes:
-            Console(stderr=True, soft_wrap=True).print(printable(note))
-
-
-def _print_tables(document: Document) -> None:
+        command = "train" if isinstance(result, Training) else "evaluate"
+        write_page(page, command, document, result.provenance)
+    if as_json:
+        click.echo(msgspec.json.encode(result))
+        for part in document.sections[0].parts:
+            if isinstance(part, Note):
+                Console(stderr=True, soft_wrap=True).print(printable(part.text))
+        return
     console = Console()
     if not console.is_terminal:
         console.width = 160
     console.print(printable(document.title, "bold"))
-    for name, figure, remark in document.headline:
-        console.print(printable(f"{name}: {figure} ({remark})"))
     for section in document.sections:
-        shown = [
-            grid(part.header, part.rows) if isinstance(part, Table) else printable(part.description)
-            for part in section.parts
-            if isinstance(part, Table) or part.said
-        ]
-        if shown:
-            heading = printable(section.title, "bold"), printable(section.about, "dim")
-            console.print("", *heading, *shown, sep="\n")
-    for note in document.notes:
-        console.print(printable(note, "yellow"))
+        for line in section_lines(section):
+            console.print(line)

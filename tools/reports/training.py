@@ -1,68 +1,74 @@
 """The report of `train`."""
 
+from collections import Counter
 from collections.abc import Mapping
-from functools import partial
 
+from ...models.measures.intervals import Share
 from ...models.supervised.names import PAPER_MODELS
-from ...streams.results.shares import Share
+from ...streams.pages.charts.bars import bar_chart
+from ...streams.pages.charts.plot import calibration_chart
+from ...streams.pages.colours import MUTED, colours_of
+from ...streams.pages.document import Chart, Document, Facts, Note, Part, Section, Table
+from ...streams.pages.formats import interval, number, percent
+from ...streams.pages.sections.validation import confusion_table
+from ...streams.pages.wording import losses
 from ..evaluation.classification import Bin, Measures
 from ..evaluation.training import Training, title
-from ..terminal.table import interval, percent
-from . import plots
-from .document import Document, Plot, Section, Table, number
-from .replay import term_plot
+
+MOST_CONFUSED = 24  # With more classes, the matrix is left to --json.
 
 
 def training_document(result: Training) -> Document:
-    span = f"95% interval {percent(result.low)} to {percent(result.high)}"
-    headline = [
-        ("Accuracy", percent(result.accuracy), span),
-        ("Brier score", f"{result.brier:.3f}", "0 is perfect"),
-        ("Baseline", percent(result.baseline), "always the largest class"),
+    """Say how often the model is right, and then where it goes wrong."""
+    name = f"{title(result.model, result.calibration)}, tested on unseen {result.split}"
+    sections = [
+        _answer(result),
+        _classes(result),
+        _comparison(result),
+        _terms(result),
+        _rows(result),
     ]
+    tested = f"Learned from {result.train_posts:,} posts, and tested on {result.test_posts:,}."
+    return Document(name, sections, " ".join([tested, *losses(result.rows.skipped)]))
+
+
+def _answer(result: Training) -> Section:
+    facts = {
+        "Accuracy": interval(Share(result.accuracy, result.low, result.high)),
+        "Baseline": percent(result.baseline),
+        "Brier score": f"{result.brier:.3f}",
+    }
     if authors := result.authors:
         unseen = "unseen " * (result.split == "authors")
-        headline.insert(
-            2,
-            ("Authors right", percent(authors.accuracy), f"of {authors.authors:,} {unseen}authors"),
-        )
-    name = f"{title(result.model, result.calibration)}, tested on unseen {result.split}"
-    sections = [_classes(result), _comparison(result), _terms(result), _rows(result)]
-    return Document("train", name, headline, result.notes, sections, result.provenance)
+        facts[f"Authors right, of {authors.authors:,} {unseen}authors"] = percent(authors.accuracy)
+    headline = f"Right on {percent(result.accuracy)} of {result.test_posts:,} test posts"
+    parts = [Facts(facts), *(Note(note, "warn") for note in result.notes)]
+    return Section("answer", headline, "", parts, ["95% interval", "Baseline", "Brier score"])
 
 
 def _classes(result: Training) -> Section:
     names = list(result.classes)
     rows = [
         [name, number(c.posts), percent(c.precision), percent(c.recall)]
-        + (list(map(number, answers)) if len(names) <= 6 else [])
-        for (name, c), answers in zip(result.classes.items(), result.confusion, strict=True)
+        for name, c in result.classes.items()
     ]
-    header = ["Class", "Test posts", "Precision", "Recall"]
-    header += [f"Called {name}" for name in names] if len(names) <= 6 else []
-    few = len(names) <= 8
-    return Section(
-        "Each class",
-        f"On the {result.test_posts:,} held-out posts. Of those, {result.undecided:,} had no known "
-        "term, got no answer, and count as wrong.",
-        [
-            Table(header, rows),
-            Plot(
-                "Confusion matrix",
-                partial(plots.confusion, names, result.confusion),
-                3.4 if few else 6,
-                few,
-            ),
-            _curves("Calibration curve", {"": result}),
-        ],
+    parts: list[Part] = [Table(["Class", "Test posts", "Precision", "Recall"], rows)]
+    if len(names) <= MOST_CONFUSED:
+        parts.append(confusion_table("Confusion matrix", "Label", names, names, result.confusion))
+    about = (
+        f"Of the test posts, {result.undecided:,} had no known term and got no answer. They count "
+        "as wrong, and are in neither the matrix nor the curve."
     )
+    parts.append(_curves("Calibration curve", {"": result}))
+    terms = ["Precision", "Recall", "Confusion matrix", "Calibration"]
+    return Section("classes", "Each class", about, parts, terms)
 
 
-def _curves(name: str, models: Mapping[str, Measures]) -> Plot:
+def _curves(name: str, models: Mapping[str, Measures]) -> Chart:
     classes = list(next(iter(models.values())).classes)
     subject = classes[1] if len(classes) == 2 else "the answer"
     curves = {label: _steady(model.calibration_curve) for label, model in models.items()}
-    return Plot(name, partial(plots.calibration, name, curves, subject), half=True)
+    return calibration_chart(name, subject, curves)
 
 
 def _steady(curve: list[Bin]) -> list[tuple[float, float]]:
@@ -73,9 +79,8 @@ def _steady(curve: list[Bin]) -> list[tuple[float, float]]:
 
 def _comparison(result: Training) -> Section:
     models = {title(m.model, m.calibration): m for m in result.comparison}
-    about = "Every model on the same split. Seconds are CPU time to fit."
     if not models:
-        return Section("All models", about, [])
+        return Section("models", "", "", [])
     rows = [
         [
             name,
@@ -86,31 +91,35 @@ def _comparison(result: Training) -> Section:
         ]
         for name, m in models.items()
     ]
-    bars = [
-        Plot(name, partial(plots.bars, name, values, plots.PALETTE[0], style), 2.9, half=True)
-        for name, values, style in (
-            ("Accuracy", {name: m.accuracy for name, m in models.items()}, ".1%"),
-            ("Brier score (lower is better)", {name: m.brier for name, m in models.items()}, ".3f"),
-        )
-    ]
+    accuracy = {name: m.accuracy for name, m in models.items()}
+    brier = {name: m.brier for name, m in models.items()}
     curves = [
         _curves(kind, {m.calibration or "plain": m for m in models.values() if m.model == kind})
         for kind in PAPER_MODELS
     ]
-    header = ["Model", "Accuracy (95% interval)", "Brier", "Authors right", "Seconds"]
-    return Section("All models", about, [Table(header, rows), *bars, *curves])
+    parts = [
+        Table(["Model", "Accuracy (95% interval)", "Brier", "Authors right", "Seconds"], rows),
+        bar_chart("Accuracy", "Higher is better.", accuracy, MUTED, ".1%"),
+        bar_chart("Brier score", "Lower is better.", brier, MUTED, ".3f"),
+        *curves,
+    ]
+    about = "Every model on the same split. Seconds are CPU time to fit."
+    return Section("models", "All models", about, parts)
 
 
 def _terms(result: Training) -> Section:
-    paint = plots.colours(dict.fromkeys(result.top_terms))
-    lists = [(name, terms, paint[name]) for name, terms in result.top_terms.items()]
-    lists.append(("Most used", result.most_used, plots.GREY))
-    shown = [(name, {t.term: t.posts for t in terms}, c) for name, terms, c in lists if terms]
-    return Section(
-        "Top terms",
-        "The words that weigh most for each class, and how many of its training posts have them.",
-        [term_plot(*item) for item in shown],
-    )
+    colours = colours_of(dict.fromkeys(result.top_terms))
+    lists = [(name, terms, colours[name]) for name, terms in result.top_terms.items()]
+    lists.append(("Most used", result.most_used, MUTED))
+    about = "The training posts that have each word."
+    charts = [
+        bar_chart(
+            name, about, dict(Counter({t.term: t.posts for t in terms}).most_common()), colour
+        )
+        for name, terms, colour in lists
+        if terms
+    ]
+    return Section("terms", "Top terms", "The words that weigh most for each class.", charts)
 
 
 def _rows(result: Training) -> Section:
@@ -124,9 +133,8 @@ def _rows(result: Training) -> Section:
         "Learned from": result.train_posts,
         "Tested": result.test_posts,
     }
-    return Section(
-        "Rows",
+    about = (
         f"{result.test_fraction:.0%} of each class's {result.split} were held out. Nothing was "
-        "fitted on them.",
-        [Table(list(counts), [list(map(number, counts.values()))])],
+        "fitted on them."
     )
+    return Section("rows", "Rows", about, [Facts({k: number(n) for k, n in counts.items()})])

@@ -1,31 +1,38 @@
-// The push stream, which reconnects for as long as the page is open.
+// The socket that brings the page's sections. It reconnects for as long as the page is open.
 
-const SILENCE_MS = 10_000; // The server sends a summary each second.
+const SILENCE_MS = 10_000; // The server sends something each second.
 const RETRY_MS = 2000;
 
-export function connect(listener) {
-  const socket = new WebSocket(new URL("api/stream", location.href).href.replace(/^http/, "ws"));
-  let watchdog = setTimeout(lost, SILENCE_MS);
+let socket = null;
+let timer = null;
 
+/** Listens under the choices in `query`, in place of any earlier ones. */
+export function connect(query, listener) {
+  hangUp();
+  socket = new WebSocket(new URL(`api/page?${query}`, location.href).href.replace(/^http/, "ws"));
+  timer = setTimeout(lost, SILENCE_MS);
   socket.onclose = lost;
-  socket.onmessage = async ({ data }) => {
-    clearTimeout(watchdog);
-    watchdog = setTimeout(lost, SILENCE_MS);
-    if (typeof data === "string") return listener.onSummary(JSON.parse(data));
-    const unzipped = data.stream().pipeThrough(new DecompressionStream("gzip"));
-    listener.onSeries(await new Response(unzipped).json());
+  socket.onmessage = ({ data }) => {
+    clearTimeout(timer);
+    timer = setTimeout(lost, SILENCE_MS);
+    listener.onPage(JSON.parse(data));
   };
 
   function lost() {
-    clearTimeout(watchdog);
-    socket.onclose = socket.onmessage = null;
-    socket.close();
+    hangUp();
     listener.onLost();
-    setTimeout(connect, RETRY_MS, listener);
+    timer = setTimeout(connect, RETRY_MS, query, listener);
     // A socket cannot tell a refusal from an outage. The page asks for the new token.
     fetch("./", { signal: AbortSignal.timeout(RETRY_MS) }).then(
       ({ status }) => status === 401 && location.reload(),
       () => {},
     );
   }
+}
+
+function hangUp() {
+  clearTimeout(timer);
+  if (!socket) return;
+  socket.onclose = socket.onmessage = null;
+  socket.close();
 }

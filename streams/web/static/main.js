@@ -1,91 +1,71 @@
-// Holds what the server has sent, and shows it.
+// Tells the server the reader's choices, and shows the sections that it sends back.
 
-import { factionColours } from "./colours.js";
 import { connect } from "./connection.js";
-import { byId, element, show, words } from "./dom.js";
-import { showFindings } from "./findings.js";
-import { seconds } from "./format.js";
-import { showGlance } from "./glance.js";
-import { showHealth } from "./health.js";
-import { showStatus } from "./status.js";
-import { showTrend } from "./trend.js";
+import { byId, show, updated } from "./dom.js";
+import { offerToPoint, showReadout } from "./pointing.js";
 import { offerToClassify } from "./try-text.js";
 
-const state = {
-  summary: null,
-  received: 0,
-  series: null,
-  colours: null,
-  lost: false,
-  recovering: false,
-};
 // Choices live in the address, so that a screen on a wall can be given them as a link.
 const choices = new URLSearchParams(location.search);
+const sections = byId("sections");
 
-function render() {
-  const { summary, lost, recovering } = state;
+function onPage(page) {
+  if (!page) {
+    const label = sections.firstChild ? "Recovering" : "Warming up";
+    return showTrouble("warn", label, "The server is starting, or reading its state back.");
+  }
+  document.body.classList.remove("stale");
+  showStatus(...page.status, page.alerts);
+  show(byId("campaign"), [page.campaign]);
+  for (const section of [...sections.children]) {
+    if (!Object.hasOwn(page.sections, section.id)) section.remove();
+  }
+  // A section that has not changed comes as null.
+  Object.entries(page.sections).forEach(([id, tree], place) => {
+    const section = tree ? updated(byId(id), tree, sections.namespaceURI) : byId(id);
+    const here = sections.children[place];
+    if (here !== section) sections.insertBefore(section, here ?? null);
+  });
+  showReadout();
+  byId("try").hidden = false;
+  document.title = `${sections.querySelector("h2").textContent} · ${page.campaign}`;
+}
+
+function showTrouble(tone, label, detail) {
+  const old = sections.firstChild ? "The figures below are the last that arrived. " : "";
+  const words = [["strong", {}, [`${label}. `]], old + detail];
+  document.body.classList.add("stale");
+  showStatus(tone, label, [["p", { class: "note", "data-tone": tone }, words]]);
+}
+
+function showStatus(tone, label, alerts) {
+  byId("status").dataset.tone = tone;
+  show(byId("status"), [label]);
+  show(byId("alerts"), alerts);
+}
+
+function choose(name, value) {
+  if (value) choices.set(name, value);
+  else choices.delete(name);
+  history.replaceState(null, "", `?${choices}`);
+  apply();
+}
+
+function apply() {
+  const [view, period, zone] = ["view", "period", "zone"].map((name) => byId(name).value);
   document.documentElement.dataset.theme = byId("theme").value;
-  document.body.classList.toggle("has-summary", summary !== null);
-  document.body.classList.toggle("stale", lost || recovering);
-  showStatus(state);
-  if (!summary) {
-    show("headline", recovering ? "Warming up" : "Connecting");
-    return show("standfirst", recovering && "The server is starting, or reading its state back.");
-  }
-  const factions = new Map(Object.entries(summary.factions));
-  state.colours = factionColours(factions, byId("glance"));
-  const page = {
-    ...state,
-    // The server may have come back with another campaign, whose series has yet to arrive.
-    series: sameFactions(state.series?.points[0]?.cumulative ?? summary, summary)
-      ? state.series
-      : null,
-    factions,
-    now: seconds(summary.time) + (Date.now() - state.received) / 1000,
-    view: document.querySelector("[name=view]:checked").value,
-    period: byId("period").value,
-    zone: byId("zone").value,
-  };
-  show("campaign", words(summary.campaign));
-  for (const part of [showGlance, showTrend, showFindings, showHealth]) part(page);
+  byId("csv").search = new URLSearchParams({ period });
+  const query = new URLSearchParams({ view, period, zone, at: choices.get("at") ?? "" });
+  connect(query, { onPage, onLost: () => showTrouble("bad", "Connection lost", "Trying again.") });
 }
 
-const sameFactions = (a, b) => String(Object.keys(a.factions)) === String(Object.keys(b.factions));
-
-function offerChoices() {
-  const zones = new Set([Intl.DateTimeFormat().resolvedOptions().timeZone, "UTC"]);
-  show(
-    "zone",
-    [...zones].map((zone) => element("option", { value: zone }, zone.replaceAll("_", " "))),
-  );
-  for (const name of ["theme", "view", "period", "zone"]) {
-    for (const option of byId(name).querySelectorAll("option, input")) {
-      if (option.value === choices.get(name)) option.selected = option.checked = true;
-    }
-    byId(name).onchange = ({ target }) => {
-      choices.set(name, target.value);
-      history.replaceState(null, "", `?${choices}`);
-      render();
-    };
-  }
+const local = Intl.DateTimeFormat().resolvedOptions().timeZone;
+const zones = [choices.get("zone") || local, local, "UTC", ...Intl.supportedValuesOf("timeZone")];
+for (const zone of new Set(zones)) byId("zone").add(new Option(zone.replaceAll("_", " "), zone));
+for (const name of ["theme", "view", "period", "zone"]) {
+  for (const option of byId(name).options) option.selected ||= option.value === choices.get(name);
+  byId(name).onchange = ({ target }) => choose(name, target.value);
 }
-
-function update(changes) {
-  Object.assign(state, changes);
-  render();
-}
-
-function onSummary(summary) {
-  // A replay that has ended repeats its last summary, which must go on ageing.
-  if (summary && summary.time !== state.summary?.time) state.received = Date.now();
-  update({ summary: summary ?? state.summary, lost: false, recovering: !summary });
-}
-
-offerChoices();
-offerToClassify(() => state.colours);
-document.documentElement.dataset.theme = byId("theme").value;
-connect({
-  onSummary,
-  onSeries: (series) => update({ series }),
-  onLost: () => update({ lost: true }),
-});
+offerToClassify();
+offerToPoint(sections, (time) => choose("at", time));
+apply();

@@ -1,45 +1,54 @@
 // The box that asks the current model about one text.
 
-import { byId, element, show, small, swatch, table, words } from "./dom.js";
-import { percent } from "./format.js";
+import { byId, show } from "./dom.js";
 
-export function offerToClassify(currentColours) {
+const TIMEOUT_MS = 10_000;
+
+const say = (text, kind = "") => ["p", { class: kind }, [text]];
+
+export function offerToClassify() {
+  const [form, box, answer] = [byId("try").querySelector("form"), byId("text"), byId("judgement")];
   let latest = 0;
-  byId("try").onsubmit = async (event) => {
+  // An answer belongs to one text, and goes when that changes.
+  box.oninput = () => {
+    latest++;
+    show(answer, []);
+  };
+  box.onkeydown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+  };
+  form.onsubmit = async (event) => {
     event.preventDefault();
     const asked = ++latest;
-    const shown = await ask(byId("text").value).then(
-      (answer) => explained(answer, currentColours()),
-      (error) => element("p", {}, error.message),
-    );
-    if (asked === latest) show("answer", shown);
-  };
-  byId("text").onkeydown = (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) byId("try").requestSubmit();
+    show(answer, [say("Waiting for the model…", "small")]);
+    const shown = await ask(box.value).then(explained, (error) => [say(error.message)]);
+    if (asked === latest) show(answer, shown);
   };
 }
 
 async function ask(text) {
   const body = JSON.stringify({ text: text.toWellFormed() });
-  const response = await fetch("api/classify", { method: "POST", body }).catch(() => {
-    throw new Error("The server cannot be reached.");
+  const waiting = new AbortController();
+  setTimeout(() => waiting.abort(), TIMEOUT_MS);
+  const request = { method: "POST", body, signal: waiting.signal };
+  const response = await fetch("api/classify", request).catch(() => {
+    const slow = waiting.signal.aborted;
+    throw new Error(slow ? "No answer came in time. Try again." : "The server cannot be reached.");
   });
   if (response.status === 413) throw new Error("The text is far too long for a post. Shorten it.");
   if (!response.ok) throw new Error(await response.text());
   return response.json();
 }
 
-function explained({ faction, confidence, reasons }, colours) {
-  const named = (name) => swatch(colours.get(name), name);
-  const row = (reason) => [words(reason.term), named(reason.faction), reason.weight.toFixed(2)];
+function explained({ faction, confidence, reasons }) {
+  const isolated = (text) => ["bdi", {}, [text]];
+  const row = (tag, cells) => ["tr", {}, cells.map((cell) => [tag, {}, [isolated(cell)]])];
+  const rows = reasons.map((r) => row("td", [r.term, r.faction, r.weight.toFixed(2)]));
+  const verdict = [isolated(faction), `, confidence ${Math.round(100 * confidence)}%`];
   return [
-    element(
-      "p.verdict",
-      {},
-      faction === null ? "Undecided" : [named(faction), `, confidence ${percent(confidence, 0)}`],
-    ),
-    reasons.length
-      ? table("Reasons", ["Term", "Points to", "Weight"], reasons.map(row))
-      : small("No term in it points to a side."),
+    ["p", { class: "verdict" }, faction === null ? ["Undecided"] : verdict],
+    rows.length
+      ? ["table", {}, [row("th", ["Term", "Speaks for", "Weight"]), ...rows]]
+      : say("No term in it points to a side.", "small"),
   ];
 }

@@ -58,12 +58,15 @@ def visit(browser):
     pages, faults = [], []
 
     def visit(server, query="", **options):
+        address = getattr(server, "url", server)
         page = browser.new_page(**{"timezone_id": "Asia/Tokyo"} | options)
         pages.append(page)
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Security Policy" in line.text and faults.append(line))
-        page.on("request", lambda sent: sent.url.startswith(server.url) or faults.append(sent))
-        page.goto(server.url + query)
+        page.on(
+            "request", lambda sent: sent.url.startswith((address, "data:")) or faults.append(sent)
+        )
+        page.goto(address + query)
         return page
 
     yield visit

@@ -15,6 +15,7 @@ from support.dashboard import MadeUpMonitor, withheld
 
 TOKEN = "a-made-up-token-0123"
 FIGURES = ["/api/summary", "/api/series", "/api/series.csv", "/api/stream", "/metrics"]
+FIGURES += ["/api/page", "/api/charts/answer-1.svg"]
 
 
 def ask(server, path, body=None, **headers):
@@ -42,6 +43,23 @@ def test_the_csv_has_each_point_and_no_cell_that_runs(start_server):
     assert rows[-1]['window_24h_high_Él, "m"'] == "0.43"
     assert {value for name, value in rows[0].items() if name.startswith("window")} == {""}
     assert not any(name.startswith("=") for name in rows[0])
+
+
+def test_the_csv_keeps_to_a_chosen_period(server):
+    assert len(ask(server, "/api/series.csv?period=1").text.splitlines()) == 1 + 25
+    assert ask(server, "/api/series.csv?period=soon").status == 400
+
+
+def test_an_unknown_chart_is_told_the_known_ones(server):
+    response = ask(server, "/api/charts/pie.svg")
+    assert (response.status, "trend-1" in response.text) == (404, True)
+
+
+@pytest.mark.parametrize("token", ["", " \n", "fifteen-letters"])
+def test_a_blank_or_short_token_is_refused_on_loopback_too(token, monkeypatch):
+    monkeypatch.setenv("FACTIONWATCH_TOKEN", token)
+    with pytest.raises(InputError, match="needs 16 or more"):
+        Access.for_host("127.0.0.1")
 
 
 def test_classify_takes_json(server):

@@ -11,7 +11,7 @@ def test_the_page_follows_a_campaign_from_its_first_post(visit, start_server):
     engine = Engine(load_campaign(CAMPAIGN_FILE))
     server = start_server(engine)
     page = visit(server)
-    headline = page.locator("#headline")
+    headline = page.locator("#answer h2")
     expect(headline).to_have_text("Waiting for posts")
 
     server.call(engine.add, [Event(id="0", author="ann", text="a fine morning", time=START)])
@@ -22,16 +22,16 @@ def test_the_page_follows_a_campaign_from_its_first_post(visit, start_server):
     server.call(engine.retrain)
     expect(headline).to_contain_text("Ferry leads by")
     ferry = server.call(engine.summary).factions["Ferry"]
-    figures = f"{ferry.share:.1%} {ferry.low:.1%} to {ferry.high:.1%}"
-    expect(page.locator("#readout")).to_contain_text(f"Ferry {figures}")
-    expect(page.locator("#status")).to_have_text("Replay")
-    expect(page.locator("#basis")).to_contain_text("Posts3,001Posts up to18 Nov 2023")
+    figures = f"{ferry.share:.1%} ({100 * ferry.low:.1f}-{100 * ferry.high:.1f})"
+    expect(page.locator("#trend .legend")).to_contain_text(f"Ferry {figures}")
+    expect(page.locator("#answer")).to_contain_text("Posts3,001")
+    expect(page.locator("#answer .kicker")).to_contain_text("to 18 Nov 2023")
     expect(page.locator("#regions")).to_contain_text("Gull Marsh")
     assert "islander" not in page.content()
 
     page.fill("#text", "#savetheferry")
     page.click("#try button")
-    expect(page.locator("#answer")).to_contain_text("Ferry, confidence")
+    expect(page.locator("#judgement")).to_contain_text("Ferry, confidence")
     page.fill("#text", "word " * 1000)
     page.click("#try button")
-    expect(page.locator("#answer")).to_contain_text("Shorten it")
+    expect(page.locator("#judgement")).to_contain_text("Shorten it")

@@ -106,14 +106,14 @@ def test_a_sheet_is_coded_by_keyboard_and_each_answer_is_saved_at_once(path, lab
 
 
 def test_on_a_phone_with_a_token_every_answer_is_in_reach(path, label, visit):
-    _, address = label(path, FACTIONWATCH_TOKEN="secret")
-    assert "secret" not in address
+    _, address = label(path, FACTIONWATCH_TOKEN="a-made-up-secret")
+    assert "a-made-up-secret" not in address
     size = {"width": 360, "height": 640}
     page = visit(address, viewport=size, has_touch=True, is_mobile=True)
     page.fill("#token", "wrong")
     page.get_by_role("button", name="Open the sheet").tap()
     expect(page.locator("#fault")).to_have_text("That is not the token.")
-    page.fill("#token", "secret")
+    page.fill("#token", "a-made-up-secret")
     page.get_by_role("button", name="Open the sheet").tap()
     expect(page.locator("#choices button")).to_have_count(4)
     for button in page.locator("footer button").all():

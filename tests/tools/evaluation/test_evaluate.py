@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from factionwatch.models import TextClassifier
@@ -86,6 +88,37 @@ def test_against_the_labels(result):
     assert result["labels"]["shares"]["Oak"] == 95 / 150
     assert errors["posts"]["accuracy"] == errors["accounts"]["accuracy"] == 145 / 150
     assert errors["share_error"] == pytest.approx(100 * 5 / 150)
+
+
+def test_an_account_labelled_as_none_is_wrong_on_any_side(tmp_path):
+    sorts = [("#voteoak", "Oak", 50), ("#voteelm", "Elm", 20), ("#voteoak", "None", 10)]
+    sorts += [("hello", "none", 15), ("hello", "Elm", 5), ("#voteelm", "unclear", 7)]
+    rows = [(text, label) for text, label, size in sorts for _ in range(size)]
+    posts = [{"id": n, "author": f"a{n}", "text": t, "label": x} for n, (t, x) in enumerate(rows)]
+    methods, report = ("--method", "hashtags", "--method", "accounts"), tmp_path / "r.html"
+    result = figures("evaluate", *arguments(tmp_path, posts), *methods, "--report", report)
+    assert (result["labels"]["unaligned"], result["labels"]["other"]) == (0.25, 7)
+    assert result["labels"]["shares"]["Oak"] == 50 / 75
+    errors = result["methods"]["hashtags"]["against_labels"]
+    assert errors["accounts"] == {
+        "accuracy": 0.85,
+        "wrong": 0.1,
+        "undecided": 0.05,
+        "accuracy_when_decided": 70 / 80,
+    }
+    assert errors["confusion"] == [[50, 0, 0], [0, 20, 5], [10, 0, 15]]
+    assert errors["calibration_curve"] == [{"predicted": 1, "observed": 70 / 80, "posts": 80}]
+    accounts = result["methods"]["accounts"]
+    miss = 100 * abs(accounts["unaligned"]["share"] - 0.25)
+    assert accounts["against_labels"]["unaligned_error"] == pytest.approx(miss)
+    assert "Called no side" in report.read_text()
+    assert "Calibration of the hashtags method" in report.read_text()
+
+
+def test_winners_are_counted_among_the_regions_that_were_called(tmp_path):
+    done = invoke("evaluate", *arguments(tmp_path, archive_posts()), "--method", "hashtags")
+    assert re.search("Winners right, of those called +1 of 2 +1 of 2", done.stdout)
+    assert "Posts from 1 May 2024 to 4 May 2024" in done.stdout
 
 
 def test_by_region(result):

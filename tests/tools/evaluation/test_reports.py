@@ -1,8 +1,9 @@
-import base64
+import gzip
 import hashlib
 import json
 import re
 from html.parser import HTMLParser
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
@@ -18,11 +19,11 @@ ODD = "_<b>$\\x^$ [red]樫"
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
-        self.tags, self.text, self.addresses = set(), [], []
+        self.tags, self.text, self.addresses = [], [], []
         self.feed(path.read_text(encoding="utf-8"))
 
     def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
+        self.tags.append(tag)
         self.addresses += [value for name, value in attrs if name in ("src", "href")]
 
     def handle_data(self, data):
@@ -57,10 +58,11 @@ def test_a_report_is_self_contained_inert_and_repeatable(command, files, tmp_pat
     done = invoke(command, archive, *options, "--report", tmp_path / "r.html")
     assert done.exit_code == 0, done.stderr
     page = Page(tmp_path / "r.html")
-    assert not page.tags & {"script", "b", "link", "iframe"}
+    assert not {"link", "iframe", "img"} & set(page.tags)
+    assert page.tags.count("script") == 1
     assert len(page.addresses) >= 3
-    pictures = [a.removeprefix("data:image/svg+xml;base64,") for a in page.addresses]
-    drawn = [t for p in pictures for t in ElementTree.fromstring(base64.b64decode(p)).itertext()]
+    pictures = [unquote(a.removeprefix("data:image/svg+xml,")) for a in page.addresses]
+    drawn = [text for p in pictures for text in ElementTree.fromstring(p).itertext()]
     assert ODD in drawn
     assert ODD in page.text
     assert ODD in done.stdout
@@ -71,6 +73,22 @@ def test_a_report_is_self_contained_inert_and_repeatable(command, files, tmp_pat
     if options:
         (toml,) = [text for text in page.text if "[factions" in text]
         assert parse_campaign(toml) == load_campaign(campaign)
+
+
+@pytest.mark.parametrize("command", ["replay", "evaluate", "train"])
+def test_a_file_that_is_cut_short_is_named_on_the_page(command, files, tmp_path):
+    archive, campaign = files
+    packed = gzip.compress(archive.read_bytes())
+    (cut := tmp_path / "cut.jsonl.gz").write_bytes(packed[: 3 * len(packed) // 4])
+    options = () if command == "train" else ("--campaign", campaign, "--method", "hashtags")
+    done = invoke(command, cut, *options, "--report", tmp_path / "r.html")
+    assert "cut_short" in done.stderr
+    page = Page(tmp_path / "r.html")
+    assert "The input is cut short" in done.stdout
+    assert "The input is cut short" in " ".join(page.text)
+    assert all(
+        "cut short" in re.sub("<.*?>", " ", unquote(a)).replace("  ", " ") for a in page.addresses
+    )
 
 
 def test_the_command_is_recorded_without_folders_and_a_pipe_has_no_digest(files):

@@ -132,3 +132,14 @@ def test_real_posts_are_classified_as_well_as_the_docs_say(shared):
     result = figures("train", shared / "data" / "dem-rep-2018.csv.gz", "--label", "Party")
     assert result["accuracy"] > 0.77
     assert result["brier"] < 0.155
+
+
+def test_an_escape_is_no_top_term_and_the_curve_counts_what_the_matrix_does(tmp_path):
+    posts = labelled_posts()
+    for n, post in enumerate(posts):
+        post["text"] = f"qq{n}" if n % 7 == 0 else post["text"] + " &amp; &quot;x" * (n % 2)
+    result = figures("train", write_posts(tmp_path / "p.jsonl", posts))
+    assert not {"amp", "quot"} & {term["term"] for term in result["most_used"]}
+    assert result["undecided"]
+    binned = sum(point["posts"] for point in result["calibration_curve"])
+    assert binned == sum(map(sum, result["confusion"]))

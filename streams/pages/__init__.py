@@ -1,0 +1,1 @@
+"""What a reader sees. The dashboard, the reports and the terminal share its words and charts."""

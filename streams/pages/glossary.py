@@ -1,0 +1,26 @@
+"""The terms that a page explains, under each section that uses them."""
+
+GLOSSARY = {
+    "95% interval": "The range that should hold the true figure 19 times in 20.",
+    "Seed": "A hashtag, word or account that the campaign file gives as a sure sign of a faction.",
+    "Decided": "An account is decided when the method is sure enough to name its faction.",
+    "Unaligned": "Backing no faction, as with news outlets, off-topic accounts and mere critics.",
+    "Window": "The stretch of time just before a point. Only the posts in it count.",
+    "Withheld": "Not shown, since so few accounts would give away too much about each.",
+    "Clear": "A move is clear when the intervals before and after it do not overlap.",
+    "Hijacked": "Over a quarter of the seed's users otherwise look like opponents.",
+    "Move without it": "The most that any share would change if the seed were removed.",
+    "Self-training": "The method labels what it is sure of, learns from that, and repeats.",
+    "Agreement": "How often the model matches labels that were held back. It is not the truth.",
+    "Lag": "The records that have arrived and are not yet read.",
+    "MAE": "Mean absolute error: the average miss for a faction, in percentage points.",
+    "MAPE": "The average miss as a part of the faction's result.",
+    "LogAcc": "1 less the average of |ln(estimate / result)|. It is 1 for a perfect estimate.",
+    "Confusion matrix": "A count of each answer given for each true label.",
+    "Calibration": "Whether answers given with 80% confidence are right 80% of the time.",
+    "Precision": "Of the posts called a class, the part that really are in it.",
+    "Recall": "Of the posts in a class, the part that were called so.",
+    "Brier score": "The mean squared error of the probabilities. It is 0 for a perfect model.",
+    "Baseline": "The accuracy of always answering with the largest class.",
+    "Krippendorff's alpha": "How far coders agree: 1 if always, and 0 if only by chance.",
+}
