@@ -64,7 +64,7 @@ class _Sheet:
             self.nodes.append(mark("circle", key.colour, cx=_MARGIN + 5, cy=baseline - 5, r=5))
         place = {"x": _MARGIN + FILE_WIDTH, "y": baseline, "text_anchor": "end"}
         self.nodes.append(mark("text", INK, key.figure, font_size=14, font_weight=700, **place))
-        self.write(f"{key.symbol} {key.name}", 14, INK, indent, _FIGURE_ROOM)
+        self.write(f"{key.symbol} {key.name}".lstrip(), 14, INK, indent, _FIGURE_ROOM)
         self.write(key.remark, 12, MUTED, indent)
 
     def draw(self, strip: Strip) -> None:
