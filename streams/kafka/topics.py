@@ -66,6 +66,10 @@ class Topics:
         """The layouts of the topics that a worker cannot run without."""
         return {name: layout for name, layout in self.layouts.items() if name != self.forgotten}
 
+    def intake_group(self, epoch: int) -> str:
+        """Name the group that reads the posts topic. Each epoch's reads it from the start."""
+        return f"{self.posts}.intake.{epoch}" if epoch else f"{self.posts}.intake"
+
     def create(self, cluster: Cluster, names: Iterable[str] | None = None) -> None:
         """Create those that are missing, all by default, with the cluster's replication."""
         with cluster.explained(), closing(cluster.admin()) as admin:

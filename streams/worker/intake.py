@@ -41,14 +41,11 @@ class Decoded(NamedTuple):
 
 
 def posts_consumer(cluster: Cluster, topics: Topics, epoch: int) -> AIOKafkaConsumer:
-    """Make the consumer by which this worker shares the posts topic with the others.
-
-    Each epoch has a group of its own, which reads the topic from its start.
-    """
+    """Make the consumer by which this worker shares the posts topic with the others."""
     return AIOKafkaConsumer(
         topics.posts,
         **cluster.settings,
-        group_id=f"{topics.posts}.intake{f'.{epoch}' if epoch else ''}",
+        group_id=topics.intake_group(epoch),
         enable_auto_commit=False,
         auto_offset_reset="earliest",
         isolation_level="read_committed",

@@ -26,6 +26,7 @@ from ..state.progress import MAX_GAPS
 from .identity import identity_of, refuse_mismatch
 from .state_folder import Membership, StateFolder
 
+MOST_EPOCHS = 1000  # How far to look for the groups of an earlier deployment.
 LOST_LEDGER = "Kafka lost the stored posts"
 LOST_QUEUE = "A topic was made again, and any posts that waited in it are lost"
 
@@ -54,7 +55,7 @@ def join(
     while True:
         identity, deployment = read_identity(cluster, topics.identity)
         if not identity:
-            identity, first = _founding(campaign, mine, survey, state.saved())
+            identity, first = _founding(cluster, campaign, mine, survey, state.saved())
             first = replace(first, revision=deployment.revision + 1)
             propose(cluster, topics.identity, identity, first)
             continue
@@ -107,25 +108,29 @@ def _check_new_campaign(cluster: Cluster, campaign: Campaign, state: StateFolder
 
 
 def _founding(
-    campaign: Campaign, mine: Identity, survey: Survey, saved: Membership | None
+    cluster: Cluster, campaign: Campaign, mine: Identity, survey: Survey, saved: Membership | None
 ) -> tuple[Identity, Deployment]:
     """Return what to write to an empty identity topic."""
-    topics, now = Topics(campaign), time.time()
+    topics = Topics(campaign)
     stored = survey.written(topics.ledger)
     if saved and (stored or survey.written(topics.packs)):
         log.warning("%s was lost, and is restored from the state folder.", topics.identity)
         return saved.identity, saved.deployment
+    if saved:  # Its topics' ids will show what was lost.
+        log.warning("Kafka no longer holds the stored posts of %s.", topics.posts)
+        return mine, replace(saved.deployment, name=campaign.name)
     if stored:
         raise InputError(
             f"{topics.identity} is empty, so nothing shows how the posts in {topics.ledger} were "
             "stored. First start a worker whose state folder has run this campaign, or restore the "
             "topic, or set a new `topic` and feed the posts again."
         )
-    gaps = []
-    if saved:
-        log.warning("Kafka no longer holds %s, so the campaign starts again empty.", topics.posts)
-        gaps = [_gap(saved.deployment, campaign.expire_days * 86400, LOST_LEDGER)]
-    return mine, Deployment(0, campaign.name, now, _ids(topics, survey), gaps=gaps)
+    # The offsets of an earlier deployment's group would skip posts that this one has never read.
+    with cluster.explained(), closing(cluster.admin()) as admin:
+        groups = {group["group_id"] for group in admin.list_groups()}
+    used = [epoch for epoch in range(MOST_EPOCHS) if topics.intake_group(epoch) in groups]
+    epoch = max(used, default=-1) + 1
+    return mine, Deployment(0, campaign.name, time.time(), _ids(topics, survey), epoch)
 
 
 def _revised(before: Deployment, campaign: Campaign, survey: Survey, rewound: bool) -> Deployment:

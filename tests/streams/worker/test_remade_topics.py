@@ -55,6 +55,15 @@ def test_every_other_topic_can_be_deleted_under_running_workers_with_nothing_los
     assert small.settings(topics.ledger)["cleanup.policy"] == "compact"
 
 
+@pytest.mark.parametrize("folder", ["kept", "deleted"])
+def test_the_posts_topic_alone_is_enough_though_its_group_has_read_it(small, folder):
+    worker, topics = holding(small, 30), small.topics
+    small.delete(*topics.of_workers.keys() - {topics.posts})
+    if folder == "deleted":
+        shutil.rmtree(worker.state)
+    assert gaps(worker.start().settles_at(30)) == []
+
+
 def test_a_lost_ledger_is_rebuilt_from_what_is_left_and_the_rest_is_a_gap(small):
     worker, topics = holding(small, 300), small.topics
     for number in (0, 1):
@@ -106,7 +115,7 @@ def test_the_broker_is_wiped_under_a_running_worker(own):
     broker.kill()
     shutil.rmtree(data)
     broker.start()
-    eventually(lambda: "starts again empty" in worker.log.read_text())
+    eventually(lambda: "Made again" in worker.log.read_text())
     fleet.produce(votes(range(50, 80)))
     assert gaps(worker.settles_at(30)) == ["Kafka lost the stored posts"]
     assert not set(before.values()) & set(fleet.survey().ids.values())
