@@ -22,6 +22,8 @@ from .results.input_ids import InputIds
 from .results.shares import Series
 from .results.summarise import summarise
 from .results.summary import Summary
+from .sheets.codebook import codebook_of
+from .sheets.reader import Sheet
 from .state.partition import Partition
 from .training.model_version import ModelVersion, train
 from .training.sampling import SamplePart, SampleRequest, assemble
@@ -39,10 +41,16 @@ class Engine:
     ready = True
 
     def __init__(
-        self, campaign: Campaign, *, keep_names: bool = False, featurizer: Featurizer | None = None
+        self,
+        campaign: Campaign,
+        *,
+        keep_names: bool = False,
+        featurizer: Featurizer | None = None,
+        sheets: Sequence[Sheet] = (),
     ) -> None:
         """`keep_names` remembers the input's ids, which the exports need."""
         self._pseudonyms = Pseudonyms(_KEY)
+        self._sheets, self._codebook = sheets, codebook_of(sheets, self._pseudonyms)
         self._featurizer = featurizer or featurizer_of(campaign)
         self._packer = Packer(campaign, self._pseudonyms)
         self._ids = InputIds() if keep_names else None
@@ -65,7 +73,17 @@ class Engine:
             self._open(campaign)
         request, parts = self._draw()
         view, names = self._view, self._featurizer.names
-        view.add_version(train(view.campaign, request, parts, names, view.newest.version))
+        previous = view.newest.version
+        view.add_version(train(view.campaign, request, parts, names, previous, self._codebook))
+
+    def check_sheets(self) -> None:
+        """Raise InputError if a sheet was drawn from other posts than those added."""
+        self._heartbeat()
+        for sheet in self._sheets:
+            found = (
+                sheet.recognised(p.post_index.rows, self._pseudonyms) for p in self._partitions
+            )
+            sheet.refuse_another_archive(sum(int(rows.sum()) for rows in found))
 
     @property
     def version(self) -> ModelVersion:

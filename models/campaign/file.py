@@ -25,9 +25,10 @@ def load_campaign(path: Path | str) -> Campaign:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    if campaign.model:
-        return msgspec.structs.replace(campaign, model=str(Path(path).parent / campaign.model))
-    return campaign
+    folder = Path(path).parent
+    model = campaign.model and str(folder / campaign.model)
+    labels = tuple(str(folder / sheet) for sheet in campaign.sheets)
+    return msgspec.structs.replace(campaign, model=model, labels=labels)
 
 
 def parse_campaign(text: str) -> Campaign:

@@ -33,6 +33,9 @@ Languages = Annotated[
     tuple[Annotated[str, Meta(pattern="^[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*$")], ...],
     Meta(description='a list of language codes: ["en", "es"]'),
 ]
+Sheets = Annotated[
+    str | tuple[str, ...], Meta(description='the path of a sheet, or a list: ["sheet.csv"]')
+]
 
 
 class Faction(Struct, frozen=True):
@@ -73,6 +76,7 @@ class Campaign(Struct, frozen=True, kw_only=True):
     neutral: Keywords = ()
     method: MethodName = "accounts"
     model: Annotated[str, Meta(description="the path of a file saved by `train`")] | None = None
+    labels: Sheets = ()
     retrain_seconds: Period = 30.0
     window_hours: Period = 24.0
     expire_days: Period = 180.0
@@ -87,6 +91,11 @@ class Campaign(Struct, frozen=True, kw_only=True):
     @property
     def faction_names(self) -> list[str]:
         return list(self.factions)
+
+    @property
+    def sheets(self) -> tuple[str, ...]:
+        """The paths in `labels`, which may hold one or a list."""
+        return (self.labels,) if isinstance(self.labels, str) else self.labels
 
     @property
     def posts_topic(self) -> str:

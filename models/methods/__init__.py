@@ -20,7 +20,11 @@ class Method(Protocol):
     """
 
     def train(self, campaign: Campaign, sample: Sample) -> tuple[Any, Diagnostics]:
-        """Run one whole cycle, starting from the seeds. The same sample gives the same result."""
+        """Run one whole cycle, starting from the seeds. The same sample gives the same result.
+
+        A method that reads the sample's codes sets `LEARNS_FROM_CODES`. No account's own code may
+        shape its evidence, since the correction takes that for a fair test.
+        """
         ...
 
     def build(self, campaign: Campaign, learned: Any | None) -> Model:

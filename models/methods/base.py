@@ -50,3 +50,7 @@ class Discerning(Protocol):
     def coordinated(self, ballots: Floats) -> Floats:
         """Return how many accounts of each group took part in a burst."""
         ...
+
+    def votes(self, ballots: Floats) -> Floats:
+        """Return how much each group counts: its accounts, less a discount for copied text."""
+        ...

@@ -20,6 +20,9 @@ class Sample:
     account_hash: NDArray[np.uint16]  # For each account: the hash that `Model.score` is also given.
     weight: NDArray[np.float64]  # For each account: how many it stands for, 1 if all were taken.
     names: dict[int, str]  # The readable form of those terms that many accounts use.
+    # Accounts by factions and then none: how many coders gave the account that code.
+    codes: Floats | None = None
+    drawn: NDArray[np.bool_] | None = None  # For each account: whether it is in the coded sample.
 
     def tallies(self, evidence: Floats, account: Indices | None = None) -> Floats:
         """Sum posts' evidence by account, as workers do. By default the posts are the sample's."""

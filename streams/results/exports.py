@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...models.campaign.schema import Campaign
+from ...models.correction.model import CodedModel, method_in
 from ...models.discovery.explain import Graded
 from ...models.measures.verdicts import UNDECIDED
 from ..state.partition import Partition
@@ -54,7 +55,7 @@ class Exports:
     def accounts(self, *, with_reasons: bool = True) -> Columns:
         """Return a row for each account that has a post."""
         model, names = self.loaded.model, self.loaded.version.names
-        reasons = Reasons(self.campaign, model, names) if with_reasons else None
+        reasons = Reasons(self.campaign, method_in(model), names) if with_reasons else None
         authors, handles = np.array(self.ids.authors, object), np.array(self.ids.handles, object)
         has_handle = (handles != "") & (handles != authors)
         found = _in_input_order([self._accounts(p, has_handle, reasons) for p in self.partitions])
@@ -69,6 +70,7 @@ class Exports:
             columns[f"probability_{name}"] = Column(values.astype(float).round(4))
         if reasons:
             texts = reasons.with_seed_accounts(found["reasons"], columns["handle"].values)
+            texts[found["coded"]] = "coded"
             columns["reasons"] = Column.with_gaps(texts[texts != ""], texts != "")
         return columns
 
@@ -113,7 +115,10 @@ class Exports:
             if isinstance(model, Graded):
                 chances = model.probabilities(sums)
             answers = {"faction": verdicts.faction, "confidence": verdicts.confidence}
-            return answers | {"probabilities": chances}
+            coded = (
+                model.coded(sums) if isinstance(model, CodedModel) else np.zeros(len(sums), bool)
+            )
+            return answers | {"probabilities": chances, "coded": coded}
 
         size, authors = post_index.accounts.size, post_index.account_slots[held.slots]
         found = _in_chunks(judge, np.arange(size))

@@ -47,6 +47,7 @@ class _SummaryCollector(Collector):
             if summary.window:
                 meaning = "Part of the trailing window's accounts"
                 yield from _unaligned("window_unaligned", meaning, summary.window.unaligned)
+            yield from _basis(summary)
             yield from _counts(summary)
             yield from _health(summary)
 
@@ -62,6 +63,22 @@ def _unaligned(name: str, meaning: str, share: Share) -> Iterator[Metric]:
     for suffix, part, detail in _PARTS if share.share is not None else ():
         help_text = f"{meaning} that back no faction{detail}."
         yield _gauge(f"{name}{suffix}_ratio", help_text, getattr(share, part))
+
+
+def _basis(summary: Summary) -> Iterator[Metric]:
+    basis, validation = summary.basis, summary.validation
+    yield _gauge(
+        "accounts_coded", "Coded accounts behind the shares: 0 for seeds alone.", basis.coded
+    )
+    yield _gauge("accounts_pinned", "Other accounts whose verdict a sheet gives.", basis.pinned)
+    if basis.coverage is not None:
+        meaning = "Part of all accounts that the coded sample speaks for."
+        yield _gauge("coded_coverage_ratio", meaning, basis.coverage)
+    if validation:
+        before = {name: share.share for name, share in validation.before.factions.items()}
+        yield _by_faction("seeds_alone_share_ratio", "Share from seeds alone.", before)
+        if validation.agreement and (alpha := validation.agreement.alpha) is not None:
+            yield _gauge("coders_alpha", "Krippendorff's alpha between the sheets.", alpha)
 
 
 def _counts(summary: Summary) -> Iterator[Metric]:

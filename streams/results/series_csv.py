@@ -9,7 +9,10 @@ _FIGURES = ("share", "low", "high")
 
 
 def series_csv(series: Series, factions: list[str]) -> str:
-    """Write the series as CSV. The unaligned parts come after all the factions' columns."""
+    """Write the series as CSV. The unaligned parts come after all the factions' columns.
+
+    The last column counts the coded accounts behind the figures, and is 0 for seeds alone.
+    """
     # A faction's name never starts a cell, so it cannot run as a formula.
     columns = ["accounts", *(f"{figure}_{name}" for name in factions for figure in _FIGURES)]
     window = f"window_{series.window_hours:g}h"
@@ -18,7 +21,7 @@ def series_csv(series: Series, factions: list[str]) -> str:
         f"{kind}_unaligned_{figure}" for kind in ("cumulative", window) for figure in _FIGURES
     ]
     output = io.StringIO()
-    csv.writer(output, quoting=csv.QUOTE_ALL).writerow(["time", *header])
+    csv.writer(output, quoting=csv.QUOTE_ALL).writerow(["time", *header, "coded_accounts"])
     csv.writer(output).writerows(
         [point.time, *_cells(point.cumulative, factions), *_cells(point.window, factions)]
         + [
@@ -26,6 +29,7 @@ def series_csv(series: Series, factions: list[str]) -> str:
             for g in (point.cumulative, point.window)
             for figure in _FIGURES
         ]
+        + [series.basis.coded]
         for point in series.points
     )
     return output.getvalue()

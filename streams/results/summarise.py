@@ -3,15 +3,17 @@
 from collections import Counter
 
 import numpy as np
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from ...models.campaign.schema import Campaign
+from ...models.correction.model import Coding, method_in
+from ...models.measures.validation import Basis, Shares, Validation
 from ...models.methods.base import Discerning, Model
 from ..state.scoring import Totals
 from .caveats import caveat_of, notes_of
 from .cluster_view import ClusterView, LoadedModel
 from .health import source_of, stream_of
-from .shares import FactionScore, Window, no_share
+from .shares import FactionScore, Share, Window, no_share
 from .summary import AccountCounts, Coordination, ModelState, PostCounts, Summary
 from .times import iso_time
 from .trends import shares_of, unaligned_of
@@ -23,7 +25,12 @@ def summarise(view: ClusterView, now: float, *, live: bool) -> Summary:
     parts = list(view.totals(loaded).values())
     totals = Totals.of(np.sum(parts, axis=0), len(campaign.factions)) if parts else None
     factions, classified = _factions(campaign, loaded.model, totals)
-    caveat = caveat_of(campaign, view.census, loaded.version.diagnostics)
+    coding = loaded.version.coding or Coding(Basis())
+    # A coded sample corrects the shares however poor the seeds are.
+    caveat = (
+        None if coding.correction else caveat_of(campaign, view.census, loaded.version.diagnostics)
+    )
+    unaligned = unaligned_of(loaded.model, totals.ballots[None])[0] if totals else no_share()
     seen, decided = round(view.census.accounts.sum()), sum(f.accounts for f in factions.values())
     counted, duplicate = sum(r.counted for r in reports), sum(r.duplicate for r in reports)
     received = sum(report.progress.received for report in reports)
@@ -37,7 +44,9 @@ def summarise(view: ClusterView, now: float, *, live: bool) -> Summary:
         factions=factions,
         leader=None if caveat else _leader(factions),
         caveat=caveat,
-        unaligned=unaligned_of(loaded.model, totals.ballots[None])[0] if totals else no_share(),
+        unaligned=unaligned,
+        basis=coding.basis,
+        validation=_validation(coding.validation, factions, unaligned),
         coordination=_coordination(loaded.model, totals),
         accounts=AccountCounts(seen, decided, seen - decided, located),
         posts=PostCounts(
@@ -86,9 +95,17 @@ def _factions(
 
 
 def _coordination(model: Model, totals: Totals | None) -> Coordination:
-    if totals and isinstance(model, Discerning):
+    if totals and isinstance(model, Discerning) and isinstance(method_in(model), Discerning):
         return Coordination(round(float(model.coordinated(totals.ballots))))
     return Coordination()
+
+
+def _validation(
+    found: Validation | None, factions: dict[str, FactionScore], unaligned: Share
+) -> Validation | None:
+    """Training saw only a sample, and posts have come since, so `after` is given afresh."""
+    shares = {name: Share(score.share, score.low, score.high) for name, score in factions.items()}
+    return found and replace(found, after=Shares(shares, unaligned))
 
 
 def _leader(factions: dict[str, FactionScore]) -> str | None:

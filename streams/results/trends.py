@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...models.campaign.schema import Campaign
+from ...models.correction.model import basis_of
 from ...models.methods.base import Discerning, Model
 from ...models.primitives.arrays import Floats
 from ..state.aggregates import Aggregates, grid
@@ -43,7 +44,7 @@ def series_of(
             for sums in ([p.cumulative for p in parts], [p.window for p in parts])
         )
         points = list(map(Point, map(iso_time, times), cumulative, window))
-    return Series(window_hours=campaign.window_hours, points=points)
+    return Series(window_hours=campaign.window_hours, points=points, basis=basis_of(model))
 
 
 def regions_of(campaign: Campaign, model: Model, parts: list[Aggregates]) -> dict[str, Group]:

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...models.correction.model import CodedModel
 from ...models.methods.base import Model
 from ...models.primitives.arrays import Floats, Indices
 from ...models.primitives.columns import Columns, PerFaction, Rest
 from ...models.text.term_sets import TermSets
 from ..ingest.rows import ACCOUNT_HASH
+from ..sheets.codebook import Codebook
 from .post_index import PostIndex
 from .tallies import Tallies
 
@@ -25,15 +27,21 @@ class Totals(Columns):
 class Scoring:
     """Keeps the evidence that one model finds in each post, and its sums by account."""
 
-    def __init__(self, model: Model, post_index: PostIndex) -> None:
-        self.model = model
+    def __init__(
+        self, model: Model, post_index: PostIndex, codebook: Codebook | None = None
+    ) -> None:
+        self.model, self._codebook = model, codebook
         self.complete = False  # Until it has seen every post held.
         width = model.score(TermSets.join([]), np.empty(0, np.uint16)).shape[1]
         self.tallies = Tallies(post_index, width, self._summarise)
 
     def score(self, slots: Indices, rows: np.ndarray, term_sets: TermSets) -> None:
         """Set the evidence of the posts in these slots."""
-        self.tallies.set(slots, self.model.score(term_sets, rows[ACCOUNT_HASH]))
+        if self._codebook and isinstance(self.model, CodedModel):
+            evidence = self.model.score(term_sets, rows[ACCOUNT_HASH], self._codebook.codes(rows))
+        else:
+            evidence = self.model.score(term_sets, rows[ACCOUNT_HASH])
+        self.tallies.set(slots, evidence)
 
     def _summarise(self, tallies: Floats) -> Floats:
         verdicts = self.model.judge(tallies)

@@ -9,11 +9,14 @@ from msgspec import Struct, field
 from xxhash import xxh3_64_intdigest
 
 from ...models.campaign.schema import Campaign
+from ...models.correction.model import CodedModel, Coding
 from ...models.discovery import discover
 from ...models.methods import method_of
 from ...models.methods.base import Model
 from ...models.methods.diagnostics import Diagnostics
 from ...models.primitives import codec
+from ..sheets.codebook import Codebook
+from .coded import train_with_codes
 from .sampling import SamplePart, SampleRequest, assemble
 
 MAX_SEED_CHANGES = 100
@@ -32,12 +35,14 @@ class ModelVersion(Struct, kw_only=True):
     learned: bytes | None = None
     diagnostics: Diagnostics = field(name="findings", default_factory=Diagnostics)
     names: dict[int, str] = {}  # Kept here because a restarted worker has seen no text.
+    coding: Coding | None = None  # What the campaign's sheets add.
 
     def model(self, campaign: Campaign) -> Model:
         """Build the model that this version describes."""
         method = method_of(campaign)
         learned = None if self.learned is None else codec.decode(self.learned, method.Learned)
-        return method.build(campaign, learned)
+        model = method.build(campaign, learned)
+        return CodedModel(model, len(campaign.factions), self.coding) if self.coding else model
 
 
 def untrained(campaign: Campaign) -> ModelVersion:
@@ -52,11 +57,13 @@ def train(
     parts: Sequence[SamplePart],
     names: dict[int, str],
     previous: ModelVersion,
+    codebook: Codebook | None = None,
 ) -> ModelVersion:
     """Train the next version. `previous` lends its number and names, never its weights."""
-    sample = assemble(parts, request.thresholds, _shortest(previous.names, names))
+    sample = assemble(parts, request.thresholds, _shortest(previous.names, names), codebook)
     method = method_of(campaign)
-    learned, diagnostics = method.train(campaign, sample)
+    sightings = [part.sighting for part in parts if not part.number]
+    learned, diagnostics, coding = train_with_codes(campaign, sample, codebook, sightings)
     now, seeds = time.time(), _seeds_fingerprint(campaign)
     changes = previous.seeds_changed + [now] * (seeds != previous.seeds)
     return ModelVersion(
@@ -70,6 +77,7 @@ def train(
         learned=codec.encode(learned),
         diagnostics=discover(campaign, sample, method.build(campaign, learned), diagnostics),
         names=sample.names,
+        coding=coding,
     )
 
 

@@ -4,7 +4,7 @@ Accounts fall in strata: one for each faction whose seeds they mostly use, and o
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from ...models.primitives.arrays import Floats, Indices, distinct, run_starts
 from ...models.primitives.columns import Columns, PerClass
 from ...models.text.term_sets import TermSets
 from ..ingest.rows import ACCOUNT_HASH, POST_HASH, join_rows
+from ..sheets.codebook import Codebook, Sighting
 
 SAMPLE_POSTS = 150_000
 ACCOUNT_HASHES = 2**16
@@ -39,6 +40,7 @@ class SamplePart(Struct):
     rows: np.ndarray
     term_sets: TermSets = field(name="bags")
     strata: np.ndarray
+    sighting: Sighting | None = None  # In part 0, if the campaign has sheets.
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,9 @@ class Census(Columns):
         return tuple(np.ceil(rates * ACCOUNT_HASHES).astype(int).tolist())
 
 
-def in_parts(request: SampleRequest, partition: int, found: list[Piece]) -> list[SamplePart]:
+def in_parts(
+    request: SampleRequest, partition: int, found: list[Piece], sighting: Sighting | None = None
+) -> list[SamplePart]:
     """Join what each batch of the ledger gave into a few Kafka records."""
     sizes = np.cumsum([rows.nbytes + term_sets.terms.nbytes for rows, term_sets, _ in found])
     groups = np.split(np.arange(len(found)), run_starts(sizes // PART_BYTES)[1:])
@@ -74,13 +78,17 @@ def in_parts(request: SampleRequest, partition: int, found: list[Piece]) -> list
             join_rows([found[index][0] for index in group]),
             TermSets.join([found[index][1] for index in group]),
             np.concatenate([np.empty(0, np.intp), *(found[index][2] for index in group)]),
+            None if number else sighting,
         )
         for number, group in enumerate(groups)
     ]
 
 
 def assemble(
-    parts: Sequence[SamplePart], thresholds: Sequence[int], names: dict[int, str]
+    parts: Sequence[SamplePart],
+    thresholds: Sequence[int],
+    names: dict[int, str],
+    codebook: Codebook | None = None,
 ) -> Sample:
     """Join the partitions' parts in an order that owes nothing to the pseudonym key."""
     rows = join_rows([part.rows for part in parts])
@@ -96,9 +104,24 @@ def assemble(
     term_sets = TermSets.join([part.term_sets for part in parts]).take(order)
     firsts = order[starts]
     weight = ACCOUNT_HASHES / np.array(thresholds)[strata[firsts]]
-    return Sample(
+    sample = Sample(
         term_sets, account, rows[ACCOUNT_HASH][firsts], weight, _readable(term_sets, account, names)
     )
+    return _with_codes(sample, rows.take(order), codebook) if codebook else sample
+
+
+def _with_codes(sample: Sample, rows: np.ndarray, codebook: Codebook) -> Sample:
+    """A coded account is taken whatever its hash, and so stands for itself alone."""
+    coded = np.flatnonzero(codebook.names(rows["account"], rows["handle"]))
+    counts = codebook.codes(rows.take(coded))
+    codes, drawn = (
+        np.zeros((len(sample.weight), counts.shape[1])),
+        np.zeros(len(sample.weight), bool),
+    )
+    np.maximum.at(codes, sample.account[coded], counts)
+    drawn[sample.account[coded]] = codebook.sampled(rows["account"][coded])
+    weight = np.where(codes.any(axis=1), 1, sample.weight)
+    return replace(sample, weight=weight, codes=codes, drawn=drawn)
 
 
 def _readable(term_sets: TermSets, account: Indices, names: dict[int, str]) -> dict[int, str]:

@@ -6,9 +6,10 @@ from .learned import Learned, seeds_alone
 from .model import AccountsModel
 from .training import train
 
-__all__ = ["REVISION", "Learned", "build", "extra_terms", "train"]
+__all__ = ["LEARNS_FROM_CODES", "REVISION", "Learned", "build", "extra_terms", "train"]
 
 REVISION = 2
+LEARNS_FROM_CODES = True
 
 
 def build(campaign: Campaign, learned: Learned | None) -> AccountsModel:

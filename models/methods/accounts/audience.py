@@ -43,4 +43,5 @@ def purity_of(audience: Floats, population: Population, mix: Floats) -> Floats:
     meanings = population.meanings[:, :-1]
     own, usual = (normalised(audience[:, :-1]) * meanings).sum(axis=1), meanings @ mix
     purity = ((own - usual) / (1 - usual).clip(1e-6)).clip(LEAST_PURITY, 1)
-    return np.where(population.declared, purity @ population.uses, 1).astype(np.float32)
+    by_seeds = population.declared & ~population.coded
+    return np.where(by_seeds, purity @ population.uses, 1).astype(np.float32)

@@ -63,6 +63,10 @@ class AccountsModel:
         """Return how many accounts of each group took part in a burst."""
         return Ballots.of(ballots, self._factions).coordinated
 
+    def votes(self, ballots: Floats) -> Floats:
+        """Return how much each group counts."""
+        return Ballots.of(ballots, self._factions).votes
+
     def term_weights(self, terms: Terms) -> Floats:
         """Return terms by factions: how much each speaks for each, with seeds above all else."""
         weights = np.zeros((len(terms), self._factions))

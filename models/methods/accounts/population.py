@@ -15,6 +15,7 @@ class Population:
     meanings: Floats  # Keywords by classes, as `Declarations` gives them.
     uses: Floats  # Keywords by accounts. A declared account's column sums to 1.
     hints: Floats  # Factions by accounts: a one where a supervised model is sure.
+    codes: Floats  # Classes by accounts: what a person said of each, which overrules the rest.
     stands_for: Floats  # How many accounts of the stream.
     votes: Floats  # 1, or less for an account that only took part in bursts.
     on_topic: Floats
@@ -26,10 +27,21 @@ class Population:
         return self.uses.sum(axis=0) > 0
 
     @cached_property
+    def coded(self) -> np.ndarray:
+        """Which accounts have a code."""
+        return self.codes.sum(axis=0) > 0
+
+    @cached_property
     def labels(self) -> Floats:
         """Factions by accounts. Zero for an account that nothing ties mainly to one faction."""
         labels = np.where(self.declared, self.meanings[:, :-1].T @ self.uses, self.hints)
+        labels = np.where(self.coded, self.codes[:-1], labels)
         return (labels * (labels.max(axis=0) > 0.5) * self.votes).astype(np.float32)
+
+    @cached_property
+    def witnesses(self) -> Floats:
+        """Each label's weight as a sign of its faction's size. A user may code whom they like."""
+        return self.stands_for * np.where(self.coded & ~self.declared, 0.01, 1)
 
     @cached_property
     def undeclared(self) -> Floats:

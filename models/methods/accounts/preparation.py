@@ -68,10 +68,12 @@ def start_of(campaign: Campaign, sample: Sample, settings: Settings) -> Start:
     declaring, uses = declarations.uses(sample.term_sets)
     by_account = [np.bincount(sample.account[declaring], use, accounts) for use in uses.T]
     hints = _hints(campaign, sample) if campaign.model else np.zeros((len(campaign.factions), 1))
+    codes = np.zeros((accounts, len(hints) + 1)) if sample.codes is None else sample.codes
     population = Population(
         meanings=declarations.meanings,
         uses=normalised(np.array(by_account, np.float32), axis=0),
         hints=np.broadcast_to(hints, (len(hints), accounts)),
+        codes=normalised(codes).T,
         stands_for=sample.weight,
         votes=np.bincount(sample.account, votes, accounts).clip(0, 1),
         on_topic=np.ones(accounts),

@@ -49,7 +49,7 @@ class SelfTraining:
         """`anchoring` is each account's weight if it is an anchor. `neutral` is as in `Voice`."""
         self._population, self._settings, self._neutral = population, settings, neutral
         self._posts, self._precision = writings.posts, precision_of(writings.posts)
-        self._others = population.undeclared * writings.posts.clip(0, 1)
+        self._others = population.undeclared * writings.posts.clip(0, 1) * ~population.coded
         self._anchoring = anchoring.astype(np.float32)
         # The anchors set the scale where nearly everyone has declared.
         self.runs = Runs(writings, self._others + population.labels.sum(axis=0) / 100, settings)
@@ -57,7 +57,7 @@ class SelfTraining:
     def rounds(self) -> Iterator[Round]:
         """Yield each round's findings."""
         population, labels = self._population, self._population.labels
-        everyone = self._with_neutral(normalised(labels @ population.stands_for))
+        everyone = self._with_neutral(normalised(labels @ population.witnesses))
         audience = expected_audience(population.meanings, everyone, self._settings)
         teachers = labels * self.runs.teaches[:, None]
         for number in range(self._settings.rounds):
@@ -73,10 +73,11 @@ class SelfTraining:
         self, counts: Floats, means: Floats, held_out: Floats, labels: Floats, audience: Floats
     ) -> Round:
         population, settings, leans = self._population, self._settings, self._leans(held_out)
-        anchors, labelled = labels * self._anchoring, labels @ population.stands_for
+        anchors, labelled = labels * self._anchoring, labels @ population.witnesses
         declared = (audience.T @ population.uses).astype(np.float32)
         worth = min(1, settings.unseeded_worth / (float(self._others.sum()) + 1e-9))
-        weight = worth * self._others + anchors.sum(axis=0) * population.declared
+        known = np.where(population.coded, self._anchoring * population.votes, 0)
+        weight = worth * self._others + np.maximum(anchors.sum(axis=0) * population.declared, known)
         mixture, mix = first_mixture(leans, anchors, settings), normalised(np.sign(labelled))
         for _ in range(settings.em_steps):
             members = memberships(mixture, leans, self._prior(mix, declared), settings)
@@ -108,7 +109,7 @@ class SelfTraining:
         """
         population, settings, mix = self._population, self._settings, found.pooled.mix[:, None]
         say = (self._posts - 1).clip(0) / (self._posts + settings.half_teacher)
-        say *= population.undeclared / population.stands_for
+        say *= population.undeclared / population.stands_for * ~population.coded
         able, teachers = np.flatnonzero(say), []
         prior = self._prior(found.pooled.mix, np.zeros(1))[:, able]
         most = settings.most_teachers * found.labels.sum(axis=1, keepdims=True)
@@ -134,4 +135,4 @@ class SelfTraining:
         """Classes by accounts, with each account's voice taken into account."""
         prior = np.where(self._population.declared, declared, self._with_neutral(mix)[:, None])
         prior[-1] *= self._population.neutral_likelihood
-        return prior
+        return np.where(self._population.coded, self._population.codes, prior).astype(prior.dtype)

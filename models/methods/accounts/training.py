@@ -44,7 +44,7 @@ def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
         diagnostics = Diagnostics(iterations, stopped, seeds=table, warnings=warnings)
 
     # Any number of the undeclared may belong to a faction that has next to no seeded accounts.
-    thin = labelled < FEWEST_SEEDED
+    thin = start.population.labels @ (start.population.witnesses / sample.weight) < FEWEST_SEEDED
     errors = np.where(thin | ((~thin).sum() < 2), np.inf, learned.standard_error)
     meanings = start.uses @ start.population.meanings[:, :-1]
     kappa = consistency_of(sample, start.declaring, meanings)

@@ -157,9 +157,10 @@ def test_the_example_notebook_runs(tmp_path, monkeypatch):
 def test_the_manuals_examples_run(campaign_file, monkeypatch):
     monkeypatch.chdir(campaign_file.parent)
     rows = [
-        f"{tree}{n},#vote{tree} #{tree}{n % 3} #{tree}s"
+        f"{tree}{n},#vote{tree} #{tree}{(n + post) % 9} #{tree}s on day {n * post}"
         for tree in ("oak", "elm")
         for n in range(150)
+        for post in range(4)
     ]
     Path("posts.csv").write_text("\n".join(["author,text", *rows]))
     names = {}

@@ -1,0 +1,1 @@
+"""What a person's codes do to any method: pin accounts, calibrate it, and correct its shares."""
