@@ -136,6 +136,6 @@ def _strip(strip: Strip) -> Node:
 
 def _key(key: Key) -> object:
     swatch = key.colour and element("span.swatch", style=key.colour.attributes["style"])
-    symbol = key.symbol and element("span.symbol", f"{key.symbol} ")
+    symbol = key.symbol and element("span.symbol", f"{key.symbol}\u00a0")
     figure = element("b.figure", key.figure) if key.figure else None
     return [element("span.name", swatch, symbol, key.name, " "), figure]

@@ -31,8 +31,8 @@ def problems_of(view: View) -> Iterator[Note]:
     absent = set(stream.missing) - set(stream.restoring)
     if stream.stalled or len(absent) == stream.partitions:
         # This worker answers, and hears even its own reports only by way of Kafka.
-        text = "This worker is running, but no figures are passing through Kafka. Check the broker."
-        yield Note(text, "bad", "Kafka is not answering")
+        text = "This worker runs, but no figures pass through Kafka. Check the broker first."
+        yield Note(text, "bad", "Out of date")
     elif absent:
         text = (
             f"{len(absent)} of {counted(stream.partitions, 'partition')} did not report, so "

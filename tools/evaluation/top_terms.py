@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from msgspec import Struct
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from ...models.supervised.base import indicator
 from ...models.supervised.saved import SavedModel
@@ -53,4 +54,6 @@ def without_escapes(names: dict[int, str], texts: Iterable[str]) -> dict[int, st
 
 def _telling(token: str) -> bool:
     letter = token.isascii() and len(token) == 1
-    return token[-1].isalnum() and not letter and token not in stop_words("en")
+    # The methods' own list spares words that can show a side, such as "for".
+    common = token in stop_words("en") or token in ENGLISH_STOP_WORDS
+    return token[-1].isalnum() and not letter and not common

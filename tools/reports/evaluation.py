@@ -44,7 +44,7 @@ def _overview(result: Evaluation, period: str) -> Section:
             methods.setdefault(note, []).append(name)
     notes = result.notes + [f"{', '.join(names)}: {note}" for note, names in methods.items()]
     facts = Facts({"Posts": number(first.posts.counted), "Accounts": number(first.accounts.seen)})
-    title = f"{counted(len(result.methods), 'method')} on the same posts"
+    title = first.caveat or f"{counted(len(result.methods), 'method')} on the same posts"
     parts = [facts, *(Note(note, "warn") for note in notes)]
     return Section("answer", title, NOT_A_POLL, parts, kicker=period)
 

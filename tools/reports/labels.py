@@ -22,8 +22,8 @@ def labels_section(result: Evaluation) -> Section:
     header = ["Method", "Posts right", "Posts wrong", "Accounts right", "Accounts wrong"]
     true = ", ".join(f"{name} {percent(share)}" for name, share in labels.shares.items())
     about = (
-        f"Of {labels.posts:,} labelled posts and {labels.accounts:,} accounts. The true shares are "
-        f"{true}. What is neither right nor wrong is undecided."
+        f"Of {labels.posts:,} labelled posts and {labels.accounts:,} accounts. What is neither "
+        f"right nor wrong is undecided. The true shares are {true}."
     )
     if labels.unaligned:
         about += (

@@ -61,7 +61,7 @@ def _classes(result: Training) -> Section:
     )
     parts.append(_curves("Calibration curve", {"": result}))
     terms = ["Precision", "Recall", "Confusion matrix", "Calibration"]
-    return Section("classes", "Each class", about, parts, terms)
+    return Section("classes", "Each class", about * bool(result.undecided), parts, terms)
 
 
 def _curves(name: str, models: Mapping[str, Measures]) -> Chart:

@@ -59,7 +59,9 @@ class Plot:
         for tick in round_ticks(*self.ys):
             y = self.y(tick)
             grid += [rule((0, y), (1, y), RULE), label(y_style(tick), 0, y + 4, "end", dx=-5)]
-        for place, (tick, text) in enumerate(x_ticks.items()):
+        # Where dates stand among times of day, it is the dates that must stay.
+        kept = next((at for at, text in enumerate(x_ticks.values()) if ":" not in text), 0)
+        for place, (tick, text) in enumerate(x_ticks.items(), kept):
             kind, x = "text.minor" if place % 2 and len(x_ticks) > 3 else "text", self.x(tick)
             grid += [
                 rule((x, foot), (x, foot + 4), MUTED),

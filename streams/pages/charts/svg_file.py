@@ -27,7 +27,8 @@ def svg_file(chart: Chart, document: Document) -> str:
         sheet.name(key)
     for strip in chart.strips:
         sheet.draw(strip)
-    sheet.write(f"{document.small_print} Made with factionwatch.", 12, MUTED)
+    small_print = document.small_print.replace(f"{chart.about} ", "")
+    sheet.write(f"{small_print} Made with factionwatch.", 12, MUTED)
     width, height = FILE_WIDTH + 2 * _MARGIN, round(sheet.y + _MARGIN)
     root = element(
         "svg",
@@ -82,8 +83,8 @@ def _wrapped(text: str, letters: float) -> Iterator[str]:
 
 
 def _unthemed(node: Node | str) -> Node | str:
-    """Drop what only the page's style sheet understands, which drawing programs would not."""
+    """Drop what only a page needs, since drawing programs may not understand it."""
     if isinstance(node, str):
         return node
-    kept = {k: v for k, v in node.attributes.items() if k not in ("style", "class")}
+    kept = {k: v for k, v in node.attributes.items() if k not in ("style", "class", "vector-effect")}
     return Node(node.tag, kept, list(map(_unthemed, node.children)))

@@ -110,7 +110,7 @@ def test_trouble_names_its_likely_cause(monitor):
     monitor.figures.stream.missing = [1, 4]
     assert "2 of 6 partitions" in said()
     monitor.figures.stream.missing = list(range(6))
-    assert "Check the broker." in said()
+    assert "Check the broker first." in said()
     monitor.figures.stream.restoring = list(range(6))
     assert said().startswith("Restoring")
 
@@ -181,6 +181,12 @@ def test_any_name_gives_well_formed_charts(name):
     assert len(charts) == 5
     for chart in charts:
         assert ElementTree.fromstring(svg_file(chart, document)).tag.endswith("svg")
+
+
+def test_a_narrow_axis_drops_times_of_day_and_keeps_dates(monitor):
+    trend = campaign_document(view_of(monitor)).sections[1]
+    dropped = re.findall('class="minor">(.*?)<', serialised(section_node(trend, lambda *_: "")))
+    assert set(dropped) == {"12:00"}
 
 
 def test_no_colour_is_used_twice():
