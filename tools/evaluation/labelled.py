@@ -24,7 +24,6 @@ class RowCounts(Struct):
     no_text: int = 0
     repeated: int = 0  # Copies, earlier versions and deleted posts.
     rare_class: int = 0
-    skipped: dict[str, int] = {}  # Records that gave no post, by reason.
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,7 @@ class Labelled:
     labels: np.ndarray  # Positions in `classes`.
     classes: list[str]
     rows: RowCounts
+    skipped: dict[str, int]  # Records that gave no post, by reason.
 
 
 def label_key(label: str) -> str:
@@ -44,12 +44,12 @@ def label_key(label: str) -> str:
 
 def read_labelled(batches: Iterable[list[Event | Skip]], column: str) -> Labelled:
     """Gather the posts that have a text and a label."""
-    rows, keys = RowCounts(), Memo(label_key)
+    rows, keys, skipped = RowCounts(), Memo(label_key), Counter[str]()
     held: dict[tuple[str, str], dict[str, Event]] = defaultdict(dict)
     removed: set[tuple[str, str | None]] = set()
     for event in (item for batch in batches for item in batch):
         if isinstance(event, Skip):
-            rows.skipped[event.reason] = rows.skipped.get(event.reason, 0) + 1
+            skipped[event.reason] += 1
         elif event.kind in ("delete", "close"):
             removed.add((event.author, event.id if event.kind == "delete" else None))
         elif event.kind == "post":
@@ -73,7 +73,8 @@ def read_labelled(batches: Iterable[list[Event | Skip]], column: str) -> Labelle
     numbers = {label_key(name): number for number, name in enumerate(classes)}
     kept = [post for post in posts if keys[post.label] in numbers]
     rows.rare_class = len(posts) - len(kept)
-    return Labelled(kept, np.array([numbers[keys[post.label]] for post in kept]), classes, rows)
+    labels = np.array([numbers[keys[post.label]] for post in kept])
+    return Labelled(kept, labels, classes, rows, dict(skipped))
 
 
 def _precedence(event: Event) -> tuple[int, float, str]:

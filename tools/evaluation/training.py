@@ -31,6 +31,7 @@ class Training(Measures, kw_only=True):
     split: str
     test_fraction: float
     rows: RowCounts
+    skipped: dict[str, int]
     train_posts: int
     test_posts: int
     baseline: float  # The accuracy of always giving the training part's largest class.
@@ -90,6 +91,7 @@ def run_training(
         split=split,
         test_fraction=fraction,
         rows=data.rows,
+        skipped=data.skipped,
         train_posts=int((~test).sum()),
         test_posts=int(test.sum()),
         baseline=float((labels[test] == saved.prior.argmax()).mean()),
@@ -142,7 +144,7 @@ def _usable(labels: np.ndarray, test: np.ndarray) -> bool:
 def _cautions(
     data: Labelled, result: Measures, texts: np.ndarray, test: np.ndarray, same_authors: bool
 ) -> list[str]:
-    notes, rows, learned = losses(data.rows.skipped), data.rows, set(texts[~test])
+    notes, rows, learned = losses(data.skipped), data.rows, set(texts[~test])
     if rows.unlabelled:
         notes.append(f"{rows.unlabelled:,} rows with an empty label were left out.")
     if rows.rare_class:

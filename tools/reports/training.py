@@ -29,7 +29,7 @@ def training_document(result: Training) -> Document:
         _rows(result),
     ]
     tested = f"Learned from {result.train_posts:,} posts, and tested on {result.test_posts:,}."
-    return Document(name, sections, " ".join([tested, *losses(result.rows.skipped)]))
+    return Document(name, sections, " ".join([tested, *losses(result.skipped)]))
 
 
 def _answer(result: Training) -> Section:
