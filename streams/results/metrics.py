@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 from prometheus_client import CollectorRegistry, ProcessCollector, disable_created_metrics
-from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, InfoMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from .monitor import Monitor
@@ -38,6 +38,9 @@ class _SummaryCollector(Collector):
         yield _gauge("ready", "1 once this worker has recovered its state.", self._monitor.ready)
         if self._monitor.ready:
             summary = self._monitor.summary()
+            # A label on every series would start each one's history afresh.
+            named = {"campaign": summary.campaign}
+            yield InfoMetricFamily("factionwatch_campaign", "The campaign measured here.", named)
             yield from _shares(
                 "share", "Share of the accounts that back a faction", summary.factions
             )

@@ -1,11 +1,14 @@
 """promtool's unit tests of the rules, each with two workers. A step is one minute."""
 
+import json
+
 import pytest
 import yaml
 
 from support import ROOT
-from support.deploy import RULES, output_of
+from support.deploy import GRAFANA_DASHBOARD, RULES, output_of, queries_of
 
+INFO = "factionwatch_campaign_info"
 HEALTHY = {
     "up": "1x60",
     "factionwatch_ready": "1x60",
@@ -53,13 +56,29 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize(("changes", "expected"), CASES.values(), ids=CASES)
-def test_just_the_right_alerts_fire(changes, expected, tmp_path):
+def series_of(changes, campaigns=("Trees", "Trees")):
     series = [
         {"series": f'{name}{{job="factionwatch",instance="{worker}"}}', "values": own}
         for name, values in (HEALTHY | changes).items()
         for worker, own in enumerate(values if isinstance(values, tuple) else [values] * 2)
     ]
+    return series + [
+        {
+            "series": f'{INFO}{{job="factionwatch",instance="{worker}",campaign="{name}"}}',
+            "values": "1x60",
+        }
+        for worker, name in enumerate(campaigns)
+    ]
+
+
+def check_rules(series, checks, folder):
+    test = {"interval": "1m", "input_series": series, "promql_expr_test": checks}
+    (folder / "test.yml").write_text(yaml.safe_dump({"rule_files": [str(RULES)], "tests": [test]}))
+    assert "SUCCESS" in output_of("promtool", "test", "rules", folder / "test.yml")
+
+
+@pytest.mark.parametrize(("changes", "expected"), CASES.values(), ids=CASES)
+def test_just_the_right_alerts_fire(changes, expected, tmp_path):
     checks = [
         {
             "expr": 'count by (alertname) (ALERTS{alertstate="firing"})',
@@ -70,11 +89,22 @@ def test_just_the_right_alerts_fire(changes, expected, tmp_path):
         }
         for minute, names in expected.items()
     ]
-    test = {"interval": "1m", "input_series": series, "promql_expr_test": checks}
-    (tmp_path / "test.yml").write_text(
-        yaml.safe_dump({"rule_files": [str(RULES)], "tests": [test]})
-    )
-    assert "SUCCESS" in output_of("promtool", "test", "rules", tmp_path / "test.yml")
+    check_rules(series_of(changes), checks, tmp_path)
+
+
+def test_two_campaigns_in_one_job_stay_apart_in_alerts_and_panels(tmp_path):
+    series = series_of({"factionwatch_partitions_missing": ("0x60", "3x60")}, ("Trees", "Ferry"))
+    board = json.loads(GRAFANA_DASHBOARD.read_text())
+    samples = {
+        'count by (campaign) (ALERTS{alertstate="firing"})': ('{campaign="Ferry"}', 1),
+        dict(queries_of(board, "Trees"))["Partitions missing"]: ("{}", 0),
+        dict(queries_of(board, "Ferry"))["Partitions missing"]: ("{}", 3),
+    }
+    checks = [
+        {"expr": query, "eval_time": "9m", "exp_samples": [{"labels": labels, "value": value}]}
+        for query, (labels, value) in samples.items()
+    ]
+    check_rules(series, checks, tmp_path)
 
 
 def test_every_alert_is_tested_and_has_its_remedy_in_the_manual():

@@ -104,7 +104,7 @@ def test_rules_and_panels_read_only_their_own_campaign(chart, tmp_path):
     (dashboard,) = chart["ConfigMap", f"{NAME}-grafana"]["data"].values()
     queries = [query for _, query in queries_of(json.loads(dashboard))]
     for query in queries + [rule["expr"] for rule in rules["groups"][0]["rules"]]:
-        assert query.count(f'{{job="{job}"}}') == query.count("factionwatch_") + query.count("up{")
+        assert query.count(f'{{job="{job}"') == query.count("factionwatch_") + query.count("up{")
 
 
 def test_a_long_release_name_leaves_room_for_the_revision_label():

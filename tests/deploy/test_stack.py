@@ -176,6 +176,7 @@ def test_the_rules_read_series_that_exist_and_none_fires(stack):
 def test_promtool_accepts_the_metrics(stack):
     metrics = stack.get("worker-1", "/metrics")
     assert "factionwatch_share_ratio" in metrics
+    assert 'factionwatch_campaign_info{campaign="Isle of Brindle' in metrics
     assert output_of("promtool", "check", "metrics", input=metrics) == ""
 
 

@@ -27,5 +27,9 @@ def compose_services():
     return json.loads(text.replace("$$", "$"))["services"]
 
 
-def queries_of(dashboard):
-    return [(p["title"], target["expr"]) for p in dashboard["panels"] for target in p["targets"]]
+def queries_of(dashboard, campaign="Isle of Brindle referendum (fictional)"):
+    return [
+        (panel["title"], target["expr"].replace("$campaign", campaign))
+        for panel in dashboard["panels"]
+        for target in panel["targets"]
+    ]

@@ -86,5 +86,7 @@ def _unthemed(node: Node | str) -> Node | str:
     """Drop what only a page needs, since drawing programs may not understand it."""
     if isinstance(node, str):
         return node
-    kept = {k: v for k, v in node.attributes.items() if k not in ("style", "class", "vector-effect")}
+    kept = {
+        k: v for k, v in node.attributes.items() if k not in ("style", "class", "vector-effect")
+    }
     return Node(node.tag, kept, list(map(_unthemed, node.children)))

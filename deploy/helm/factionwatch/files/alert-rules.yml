@@ -1,4 +1,5 @@
 # Every worker exports the whole summary, so its series take max. Each worker's counters take sum.
+# The join with factionwatch_campaign_info keeps campaigns apart, and names one in each alert.
 groups:
   - name: factionwatch
     rules:
@@ -21,7 +22,9 @@ groups:
           remedy: Read its log, and check that it can reach Kafka and that its disk has room.
 
       - alert: FactionwatchPartitionsMissing
-        expr: max by (job) (factionwatch_partitions_missing{job="factionwatch"}) > 0
+        expr: >-
+          max by (job, campaign) (factionwatch_partitions_missing{job="factionwatch"}
+          * on (job, instance) group_left (campaign) factionwatch_campaign_info{job="factionwatch"}) > 0
         for: 5m
         labels: { severity: critical }
         annotations:
@@ -31,8 +34,10 @@ groups:
       # A backlog that will be gone within the hour, as after feeding an archive, needs nobody.
       - alert: FactionwatchLagging
         expr: >-
-          max by (job) (factionwatch_lag_records{job="factionwatch"}) > 1000
-          and predict_linear(max by (job) (factionwatch_lag_records{job="factionwatch"})[5m:1m], 3600) > 0
+          max by (job, campaign) (factionwatch_lag_records{job="factionwatch"}
+          * on (job, instance) group_left (campaign) factionwatch_campaign_info{job="factionwatch"}) > 1000
+          and predict_linear(max by (job, campaign) (factionwatch_lag_records{job="factionwatch"}
+          * on (job, instance) group_left (campaign) factionwatch_campaign_info{job="factionwatch"})[5m:1m], 3600) > 0
         for: 10m
         labels: { severity: warning }
         annotations:
@@ -41,8 +46,10 @@ groups:
 
       - alert: FactionwatchSourceSilent
         expr: >-
-          max by (job) (factionwatch_source_silent{job="factionwatch"}) == 1
-          or max by (job) (factionwatch_last_post_timestamp_seconds{job="factionwatch"}) == 0
+          max by (job, campaign) (factionwatch_source_silent{job="factionwatch"}
+          * on (job, instance) group_left (campaign) factionwatch_campaign_info{job="factionwatch"}) == 1
+          or max by (job, campaign) (factionwatch_last_post_timestamp_seconds{job="factionwatch"}
+          * on (job, instance) group_left (campaign) factionwatch_campaign_info{job="factionwatch"}) == 0
         for: 10m
         labels: { severity: warning }
         annotations:
@@ -50,7 +57,9 @@ groups:
           remedy: Read the collector's log. For a quiet campaign, raise silent_seconds.
 
       - alert: FactionwatchRetrainingFailing
-        expr: max by (job) (factionwatch_retraining_failing{job="factionwatch"}) == 1
+        expr: >-
+          max by (job, campaign) (factionwatch_retraining_failing{job="factionwatch"}
+          * on (job, instance) group_left (campaign) factionwatch_campaign_info{job="factionwatch"}) == 1
         for: 5m
         labels: { severity: warning }
         annotations:
@@ -58,7 +67,9 @@ groups:
           remedy: The dashboard and model.error in /api/summary give the cause.
 
       - alert: FactionwatchDeadLetters
-        expr: sum by (job) (increase(factionwatch_dead_letters_total{job="factionwatch"}[15m])) > 0
+        expr: >-
+          sum by (job, campaign) (increase(factionwatch_dead_letters_total{job="factionwatch"}[15m])
+          * on (job, instance) group_left (campaign) factionwatch_campaign_info{job="factionwatch"}) > 0
         labels: { severity: warning }
         annotations:
           summary: Broken records were set aside in the last 15 minutes.
