@@ -74,7 +74,7 @@ def test_misdated_and_undated_posts_do_not_move_the_clock():
     events = [Event(id="1", author=f"a{n}", text="#voteoak", time=t) for n, t in enumerate(times)]
     summary = settled(HASHTAGS, events).summary()
     assert summary.window.end == "2023-11-14T23:00:00Z"
-    assert (summary.accounts.seen, summary.window.accounts) == (7, 6)
+    assert (summary.accounts.seen, summary.window.accounts) == (7, 4)
 
 
 def test_regions_go_by_the_newest_location_and_small_ones_are_withheld():

@@ -48,8 +48,13 @@ def find_bursts(sample: Sample, settings: Settings) -> Bursts:
     found = authors.sizes >= np.maximum(fewest, settings.burst_excess * expected)
     largest = np.flatnonzero(found)[np.argsort(-authors.sizes[found], kind="stable")]
 
+    # Words that merely go together also occur one short of a copy, and more often than as one.
+    largest = largest[:MOST_BURSTS]
+    near = np.bincount(_matches(cores.take(largest), texts, settings, 1)[1], minlength=len(largest))
+    largest = largest[near < 2 * np.bincount(bursts, minlength=len(cores))[largest]]
+
     # Cores can overlap, and a copy counts for the largest of its bursts alone.
-    cores = cores.take(largest[:MOST_BURSTS])
+    cores = cores.take(largest)
     burst = burst_of(cores, sample.term_sets, settings)
     copied = burst != NONE
     authors = TermSets.from_pairs(
@@ -81,17 +86,21 @@ def _own_words(term_sets: TermSets) -> TermSets:
     return term_sets.keep(((kind == Kind.STEM) | (kind == Kind.HASHTAG)) & original)
 
 
-def _matches(cores: TermSets, texts: TermSets, settings: Settings) -> tuple[Indices, Indices]:
-    """Pairs of a post and a core, where the post has most of the core and little else."""
+def _matches(
+    cores: TermSets, texts: TermSets, settings: Settings, slack: int = 0
+) -> tuple[Indices, Indices]:
+    """Pairs of a post and a core, if it has most of the core but `slack`, and little else."""
     vocabulary = Vocabulary(distinct(cores.terms))
     known = np.bincount(texts.find(vocabulary)[0], minlength=len(texts))
     needed = settings.copy_core_part * texts.sizes
-    likely = np.flatnonzero((known >= needed) & (known > 0))
+    likely = np.flatnonzero((known + slack >= needed) & (known > 0))
     columns, pairs = cores.matrix(vocabulary).T.tocsr(), []
     for posts in np.array_split(likely, len(likely) * len(cores) // 2**22 + 1):
         shared = (texts.take(posts).matrix(vocabulary) @ columns).tocoo()
         post, core = posts[shared.row], shared.col
-        close = shared.data >= np.maximum(needed[post], settings.copy_overlap * cores.sizes[core])
+        close = shared.data + slack >= np.maximum(
+            needed[post], settings.copy_overlap * cores.sizes[core]
+        )
         pairs.append((post[close], core[close]))
     post, core = map(np.concatenate, zip(*pairs, strict=True))
     return post, core

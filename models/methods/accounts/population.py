@@ -18,6 +18,7 @@ class Population:
     codes: Floats  # Classes by accounts: what a person said of each, which overrules the rest.
     stands_for: Floats  # How many accounts of the stream.
     votes: Floats  # 1, or less for an account that only took part in bursts.
+    distinct: Floats  # 1, or less the more accounts posted the very same as it did.
     on_topic: Floats
     neutral_likelihood: Floats
 

@@ -76,6 +76,7 @@ def start_of(campaign: Campaign, sample: Sample, settings: Settings) -> Start:
         codes=normalised(codes).T,
         stands_for=sample.weight,
         votes=np.bincount(sample.account, votes, accounts).clip(0, 1),
+        distinct=np.ones(accounts),
         on_topic=np.ones(accounts),
         neutral_likelihood=np.ones(accounts),
     )
@@ -109,7 +110,7 @@ def prepare(campaign: Campaign, sample: Sample, start: Start, settings: Settings
         voices, posts, population.labels * distinct, population.undeclared * distinct, settings
     )
     likelihood = neutral_likelihood(voice, voices, posts, settings)
-    population = replace(population, neutral_likelihood=likelihood)
+    population = replace(population, distinct=distinct, neutral_likelihood=likelihood)
 
     emphasis = _emphasis(campaign, corpus, on_topic * population.votes, settings)
     writings, anchoring = _writings(corpus, emphasis, start.votes, declaring, settings)
@@ -155,7 +156,9 @@ def _writings(
         matrix.eliminate_zeros()
     teaching.data /= np.repeat((teaching**2).sum(axis=1) ** 0.25, np.diff(teaching.indptr))
     posts = corpus.by_account(read).astype(np.float32)
-    anchoring = posts.clip(0, 1) * np.where(has_others, 1, settings.seed_post_anchor)
+    # A thousand reposts of one seeded post are one test, and not a thousand.
+    alone = settings.seed_post_anchor * corpus.by_account(read / corpus.copies)
+    anchoring = np.where(has_others, posts.clip(0, 1), alone.clip(0, settings.seed_post_anchor))
     return Writings(emphasis, full_length, teaching, reading, posts, corpus.fold), anchoring
 
 

@@ -73,7 +73,8 @@ class SelfTraining:
         self, counts: Floats, means: Floats, held_out: Floats, labels: Floats, audience: Floats
     ) -> Round:
         population, settings, leans = self._population, self._settings, self._leans(held_out)
-        anchors, labelled = labels * self._anchoring, labels @ population.witnesses
+        anchors = labels * self._anchoring
+        labelled = labels @ (population.witnesses * population.distinct)
         declared = (audience.T @ population.uses).astype(np.float32)
         worth = min(1, settings.unseeded_worth / (float(self._others.sum()) + 1e-9))
         known = np.where(population.coded, self._anchoring * population.votes, 0)
