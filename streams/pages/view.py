@@ -11,7 +11,7 @@ from ..results.shares import Point, Series
 from ..results.summary import Summary
 from ..results.trends import SMALLEST_REGION
 from .colours import Colour, colours_of
-from .formats import DAY, date, moment, seconds
+from .formats import DAY, HOUR, date, moment, seconds
 
 THIN = 0.01  # The main period starts once this part of the accounts has posted.
 PERIODS = ("main", "all", "30", "7", "1")
@@ -81,6 +81,10 @@ class View:
         """Says when the posts were made, as closely as the series tells it."""
         times = [seconds(point.time) for point in self.series.points]
         if not times or self.catching_up:
+            return ""
+        # Posts with no time are placed at their arrival, which in a replay says nothing of them.
+        arrival = self.summary.source.last_post
+        if self.is_replay and arrival and times[0] > seconds(arrival) - HOUR:
             return ""
         # A point holds the posts since the point before, so each end is known to within a step.
         first_step = times[1] - times[0] if times[1:] else self.series.window_hours * 150

@@ -12,8 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.console import Console, Group
 
+from factionwatch.models.campaign.file import parse_campaign
 from factionwatch.models.campaign.schema import MethodName
 from factionwatch.models.methods.diagnostics import Diagnostics, Iteration
+from factionwatch.streams.engine import Engine
+from factionwatch.streams.ingest.events import Event
 from factionwatch.streams.pages.campaign_page import campaign_document
 from factionwatch.streams.pages.charts.svg_file import svg_file
 from factionwatch.streams.pages.charts.time_axis import MOST_TICKS, time_ticks
@@ -27,6 +30,7 @@ from factionwatch.streams.results.shares import FactionScore
 from factionwatch.streams.results.times import iso_time
 from factionwatch.tools.library.display import as_html
 from factionwatch.tools.terminal.table import details, headline
+from support import TREES
 from support.dashboard import HOUR, NOW, MadeUpMonitor, crowded_monitor
 
 
@@ -142,6 +146,13 @@ def test_a_series_that_ends_at_midnight_holds_no_post_of_the_next_day(monitor):
     assert monitor.trend.points[-1].time == "2027-01-02T00:00:00Z"
     assert view_of(monitor).period == "Posts from 30 Dec 2026 to 1 Jan 2027"
     assert view_of(monitor, zone="Asia/Tokyo").period.endswith("to 2 Jan 2027")
+
+
+def test_an_archive_with_no_times_is_given_no_period():
+    engine = Engine(parse_campaign(TREES))
+    engine.add([Event(id=str(n), author=f"a{n}", text="#voteoak") for n in range(30)])
+    assert engine.series().points
+    assert View(engine.summary(), engine.series()).period == ""
 
 
 def test_a_misdated_post_does_not_stretch_the_chart(monitor):

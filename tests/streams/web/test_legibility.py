@@ -5,8 +5,11 @@ import pytest
 from playwright.sync_api import expect
 
 from factionwatch.streams.pages.formats import interval
+from support import TREES
+from support.commands import invoke
 from support.dashboard import LONG_NAMES, MadeUpMonitor, crowded_monitor
 from support.deploy import output_of
+from support.labelled import labelled_posts, write_posts
 from support.legibility import AXE, CASES, FAULTS, SERIOUS, report_of
 
 
@@ -27,6 +30,23 @@ def test_both_pages_can_be_read(visit, start_server, tmp_path, factions, width, 
             page.evaluate(AXE)
             assert page.evaluate(SERIOUS) == []
         page.close()
+
+
+@pytest.mark.parametrize("command", ["evaluate", "train"])
+def test_the_other_reports_can_be_read_on_a_phone(visit, tmp_path, command):
+    posts = labelled_posts()
+    for n, post in enumerate(posts):
+        post["text"] += f" #vote{post['label']}" * (n % 3 == 0)
+        post["time"] = f"2024-05-0{1 + n % 3}T10:00:00Z"
+    (tmp_path / "c.toml").write_text(TREES)
+    options = ("--campaign", tmp_path / "c.toml", "--method", "hashtags") * (command != "train")
+    report = tmp_path / "r.html"
+    invoke(command, write_posts(tmp_path / "p.jsonl", posts), *options, "--report", report)
+    page = visit(report.as_uri(), viewport={"width": 320, "height": 800}, color_scheme="dark")
+    expect(page.get_by_role("heading", name="Confusion matrix")).to_be_visible()
+    assert page.evaluate(FAULTS) == []
+    page.evaluate(AXE)
+    assert page.evaluate(SERIOUS) == []
 
 
 def test_the_check_of_legibility_finds_a_table_that_does_not_fit(visit, tmp_path):
