@@ -52,6 +52,7 @@ class Engine:
         self._pseudonyms = Pseudonyms(_KEY)
         self._sheets, self._codebook = sheets, codebook_of(sheets, self._pseudonyms)
         self._featurizer = featurizer or featurizer_of(campaign)
+        self._featurizer.sources = {} if keep_names else None
         self._packer = Packer(campaign, self._pseudonyms)
         self._ids = InputIds() if keep_names else None
         self._stores = [_Spool() for _ in range(campaign.partitions)]
@@ -111,7 +112,9 @@ class Engine:
         """Give access to the verdict on each account and post. It needs `keep_names`."""
         assert self._ids, "needs keep_names"
         view = self._current()
-        return Exports(view.campaign, view.newest, self._partitions, self._ids)
+        return Exports(
+            view.campaign, view.newest, self._partitions, self._ids, self._featurizer.sources or {}
+        )
 
     def accounts(self) -> Iterator[AccountRow]:
         """Yield the verdict on each account."""
@@ -135,7 +138,7 @@ class Engine:
             self._ids.remember(items, self._read - count, packs)
 
     def _open(self, campaign: Campaign) -> None:
-        self._view = ClusterView(campaign)
+        self._view = ClusterView(campaign, live=False)
         self._partitions = [
             Partition(number, campaign, self._pseudonyms, self._featurizer, store)
             for number, store in enumerate(self._stores)

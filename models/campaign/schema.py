@@ -78,7 +78,7 @@ class Campaign(Struct, frozen=True, kw_only=True):
     model: Annotated[str, Meta(description="the path of a file saved by `train`")] | None = None
     labels: Sheets = ()
     retrain_seconds: Period = 30.0
-    window_hours: Period = 24.0
+    window_hours: Period | None = None  # A day, or less for a short event. See `timeline_of`.
     expire_days: Period = 180.0
     silent_seconds: Period = 300.0
     partitions: Few = 6

@@ -128,6 +128,11 @@ def method_in(model: Model) -> Model:
     return model.method if isinstance(model, CodedModel) else model
 
 
+def own_columns(model: Model, evidence: Floats, factions: int) -> Floats:
+    """View the part of a model's evidence or tallies that is the method's own."""
+    return Evidence.of(evidence, factions).own if isinstance(model, CodedModel) else evidence
+
+
 def basis_of(model: Model) -> Basis:
     """Return what a model's figures rest on."""
     return model.coding.basis if isinstance(model, CodedModel) else Basis()

@@ -28,6 +28,7 @@ class Featurizer:
 
     def __init__(self, campaign: Campaign, extra_terms: ExtraTerms | None = None) -> None:
         self.names: dict[int, str] = {}  # What recent terms stand for. Never stored as a whole.
+        self.sources: dict[int, str] | None = None  # If set, it collects all reposted handles.
         self._extra_terms = extra_terms
         self._languages = [language_code(tag) for tag in campaign.languages]
         self._named = named_stop_words(campaign)
@@ -94,7 +95,10 @@ class Featurizer:
 
     def _repost_term(self, handle: str) -> int:
         token = "@" + fold(handle).removeprefix("@")
-        return self._term(Kind.REPOST, token, f"RT {token}")
+        value = self._term(Kind.REPOST, token, f"RT {token}")
+        if self.sources is not None:
+            self.sources[value] = token[1:]
+        return value
 
     def _term(self, kind: Kind, token: str, name: str) -> int:
         value = term(kind, token)

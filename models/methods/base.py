@@ -54,3 +54,20 @@ class Discerning(Protocol):
     def votes(self, ballots: Floats) -> Floats:
         """Return how much each group counts: its accounts, less a discount for copied text."""
         ...
+
+
+@runtime_checkable
+class Placing(Protocol):
+    """A model that can place accounts on a line, and say which posts are copies."""
+
+    def positions(self, tallies: Floats) -> tuple[Floats, Floats]:
+        """Return each account's position or NaN, and each faction's typical one."""
+        ...
+
+    def bursts(self, term_sets: TermSets) -> NDArray[np.intp]:
+        """Return the burst that each post is a copy in, from 0 for the largest, or else -1."""
+        ...
+
+    def in_full(self, tallies: Floats) -> Floats:
+        """Return the tallies that copies would give if they counted as other posts do."""
+        ...

@@ -23,6 +23,7 @@ class Sample:
     # Accounts by factions and then none: how many coders gave the account that code.
     codes: Floats | None = None
     drawn: NDArray[np.bool_] | None = None  # For each account: whether it is in the coded sample.
+    times: Floats | None = None  # For each post, or NaN if it has none.
 
     def tallies(self, evidence: Floats, account: Indices | None = None) -> Floats:
         """Sum posts' evidence by account, as workers do. By default the posts are the sample's."""

@@ -19,6 +19,7 @@ class RowKind(IntEnum):
     CLOSE = 3
 
 
+CLOCK_TOLERANCE = 3600  # A post dated this long after its arrival is taken as misdated.
 ACCOUNT_HASH, POST_HASH = "rank", "draw"  # The names that stored rows carry.
 ROW = np.dtype(
     [
@@ -63,6 +64,11 @@ def best_of_each(rows: np.ndarray, seed_ranks: Mapping[int, int]) -> tuple[Indic
     best["copies"] = np.add.reduceat(rows["copies"][order], starts)
     best["arrived"] = np.minimum.reduceat(rows["arrived"][order], starts)
     return order[starts], best
+
+
+def is_dated(rows: np.ndarray) -> NDArray[np.bool_]:
+    """Tell which rows state a time, and one that is not in the future."""
+    return rows["time"] <= rows["arrived"] + CLOCK_TOLERANCE
 
 
 def effective_times(rows: np.ndarray) -> NDArray[np.float64]:

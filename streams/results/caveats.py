@@ -31,15 +31,19 @@ def caveat_of(campaign: Campaign, census: Census, diagnostics: Diagnostics) -> s
     return diagnostics.caveat
 
 
-def notes_of(campaign: Campaign, census: Census, summary: Summary) -> list[str]:
+def notes_of(campaign: Campaign, census: Census, summary: Summary, undated: int) -> list[str]:
     """List all that qualifies the shares, with any caveat first."""
     notes = [summary.caveat] if summary.caveat else []
     notes += health_notes(summary.source, summary.stream)
     if all(score.share is None for score in summary.factions.values()):
         notes.append(f"No shares: {_why_no_shares(summary, census.accounts[:-1].any())}")
-    if (
-        copying := summary.coordination.accounts or 0
-    ) > NOTABLE_COORDINATION * summary.accounts.seen:
+    if undated:
+        which = "The posts" if undated == summary.posts.counted else f"{undated:,} of the posts"
+        notes.append(
+            f"{which} have no believable time, so they count in the totals and in no window."
+        )
+    copying = summary.coordination.accounts or 0
+    if copying > NOTABLE_COORDINATION * summary.accounts.seen:
         notes.append(
             f"{copying:,} accounts took part in bursts of copied text. Those that posted nothing "
             "else count together as a few."

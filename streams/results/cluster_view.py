@@ -1,6 +1,5 @@
 """Gathers the partitions' reports. Every worker keeps one, so any can serve the whole summary."""
 
-import math
 import secrets
 from collections import deque
 from dataclasses import dataclass
@@ -9,14 +8,16 @@ from functools import cached_property
 import numpy as np
 from msgspec.structs import replace
 
+from ...models.analysis.timeline import Timeline, timeline_of
 from ...models.campaign.schema import Campaign
 from ...models.methods.base import Model
 from ...models.primitives.arrays import Floats
-from ..state.aggregates import Aggregates, AggregatesRequest, grid_step
+from ..state.aggregates import Aggregates, AggregatesRequest
 from ..state.report import PartitionReport
 from ..training.model_version import ModelVersion, untrained
 from ..training.sampling import Census, SampleRequest
 from .heartbeat import Heartbeat
+from .polarization import with_analysis
 from .shares import Group, Move, Series
 from .trends import moves_of, regions_of, series_of
 
@@ -37,39 +38,41 @@ class Trends:
     """Turns one whole set of the partitions' aggregates into figures, each when first asked for."""
 
     campaign: Campaign
-    model: Model
+    loaded: LoadedModel
     request: AggregatesRequest | None
     parts: list[Aggregates]
 
     @cached_property
     def series(self) -> Series:
         """The shares at every point in time."""
-        return series_of(self.campaign, self.model, self.parts)
+        series = series_of(self.campaign, self.loaded.model, self.parts)
+        return with_analysis(series, self.loaded.version.analysis)
 
     @cached_property
     def last(self) -> Series:
         """The shares at the last point alone, which cost far less than the series."""
-        return series_of(self.campaign, self.model, self.parts, only_last=True)
+        return series_of(self.campaign, self.loaded.model, self.parts, only_last=True)
 
     @cached_property
     def regions(self) -> dict[str, Group]:
         """The shares in each region."""
-        return regions_of(self.campaign, self.model, self.parts)
+        return regions_of(self.campaign, self.loaded.model, self.parts)
 
     @cached_property
     def moves(self) -> list[Move]:
         """How the shares have changed since the window before."""
-        return moves_of(self.campaign, self.model, self.parts)
+        return moves_of(self.campaign, self.loaded.model, self.parts)
 
 
 class ClusterView:
     """Holds the latest that this worker has heard of every partition, worker and model."""
 
-    def __init__(self, campaign: Campaign) -> None:
-        self.campaign = campaign
+    def __init__(self, campaign: Campaign, *, live: bool = True) -> None:
+        """Only a `live` view may go by when posts arrived. In an archive that means nothing."""
+        self.campaign, self._live = campaign, live
         self.newest = self._first = LoadedModel(start := untrained(campaign), start.model(campaign))
         self.loaded_models = {start.id: self.newest}  # Oldest first.
-        self.trends = Trends(campaign, self.newest.model, None, [])
+        self.trends = Trends(campaign, self.newest, None, [])
         self.reports: dict[int, PartitionReport] = {}
         self.lost_with_topics: list[tuple[float, float, str]] = []  # Gaps that no ledger records.
         self._first_heard = 0.0
@@ -113,7 +116,7 @@ class ClusterView:
         parts = [part for part in self._answers.values() if part.request == aggregate.request]
         loaded = self.loaded_models.get(aggregate.request.version_id)
         if loaded and len(parts) == self.campaign.partitions:
-            self.trends = Trends(self.campaign, loaded.model, aggregate.request, parts)
+            self.trends = Trends(self.campaign, loaded, aggregate.request, parts)
 
     def shown(self) -> LoadedModel:
         """Return the newest model that the most partitions have applied. Shares never mix two."""
@@ -180,20 +183,28 @@ class ClusterView:
         """Make a new request for a training sample of the posts now held."""
         fingerprint = self.newest.version.fingerprint
         return SampleRequest(
-            secrets.randbits(63), fingerprint, self.digest, self.census.thresholds()
+            secrets.randbits(63), fingerprint, self.digest, self.census.thresholds(), self.timeline
         )
 
     def aggregates_request(self) -> AggregatesRequest:
-        """Make the request whose answers would bring the trends up to date.
+        """Make the request whose answers would bring the trends up to date."""
+        return AggregatesRequest(self.shown().version.id, self.timeline, self.digest)
 
-        The series ends at the newest post. A few misdated ones do not move that clock.
-        """
-        reports, step = self.reports.values(), grid_step(self.campaign)
-        mostly_dated = 2 * sum(r.dated for r in reports) > sum(r.counted for r in reports)
-        clock = max(report.latest for report in reports) if mostly_dated else self.last_arrival
-        return AggregatesRequest(
-            self.shown().version.id, math.ceil(clock / step) * step, self.digest, not mostly_dated
-        )
+    @property
+    def undated(self) -> int:
+        """How many posts state no time, or one in the future."""
+        return sum(report.counted - report.dated for report in self.reports.values())
+
+    @property
+    def timeline(self) -> Timeline:
+        """The series' grid. It ends at the newest post, and misdated ones do not move that."""
+        reports = self.reports.values()
+        dated = sum(report.dated for report in reports)
+        if not dated or (self._live and dated <= self.undated):
+            now = self.last_arrival
+            return timeline_of(self.campaign, now, now, 0, by_arrival=self._live)
+        earliest, latest = min(r.earliest for r in reports), max(r.latest for r in reports)
+        return timeline_of(self.campaign, earliest, latest, dated)
 
     @property
     def trained(self) -> bool:

@@ -3,21 +3,23 @@
 Rows come in the order in which the input first gave them.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ...models.campaign.schema import Campaign
-from ...models.correction.model import CodedModel, method_in
+from ...models.correction.model import CodedModel, method_in, own_columns
 from ...models.discovery.explain import Graded
 from ...models.measures.verdicts import UNDECIDED
+from ...models.methods.base import Placing
 from ..state.partition import Partition
 from .cluster_view import LoadedModel
 from .export_columns import MISSING, Column, Columns
 from .input_ids import InputIds
 from .reasons import Reasons
+from .repost_graph import repost_edges
 
 _CHUNK = 30_000  # Rows judged at once, which bounds the memory.
 
@@ -51,6 +53,7 @@ class Exports:
     loaded: LoadedModel
     partitions: Sequence[Partition]
     ids: InputIds
+    sources: Mapping[int, str]  # The handle behind each repost term.
 
     def accounts(self, *, with_reasons: bool = True) -> Columns:
         """Return a row for each account that has a post."""
@@ -72,7 +75,12 @@ class Exports:
             texts = reasons.with_seed_accounts(found["reasons"], columns["handle"].values)
             texts[found["coded"]] = "coded"
             columns["reasons"] = Column.with_gaps(texts[texts != ""], texts != "")
+        columns["position"] = Column(found["position"].astype(float).round(3))
         return columns
+
+    def reposts(self) -> Columns:
+        """Return a row for each pair of an account and a source that it reposts."""
+        return repost_edges(self.partitions, self.ids, self.sources)
 
     def posts(self) -> Columns:
         """Return a row for each post that is counted."""
@@ -115,6 +123,9 @@ class Exports:
             if isinstance(model, Graded):
                 chances = model.probabilities(sums)
             answers = {"faction": verdicts.faction, "confidence": verdicts.confidence}
+            answers["position"] = np.full(len(sums), np.nan)
+            if isinstance(method := method_in(model), Placing):
+                answers["position"] = method.positions(own_columns(model, sums, factions))[0]
             coded = (
                 model.coded(sums) if isinstance(model, CodedModel) else np.zeros(len(sums), bool)
             )

@@ -50,6 +50,7 @@ class _SummaryCollector(Collector):
             if summary.window:
                 meaning = "Part of the trailing window's accounts"
                 yield from _unaligned("window_unaligned", meaning, summary.window.unaligned)
+            yield from _polarization(summary)
             yield from _basis(summary)
             yield from _counts(summary)
             yield from _health(summary)
@@ -66,6 +67,26 @@ def _unaligned(name: str, meaning: str, share: Share) -> Iterator[Metric]:
     for suffix, part, detail in _PARTS if share.share is not None else ():
         help_text = f"{meaning} that back no faction{detail}."
         yield _gauge(f"{name}{suffix}_ratio", help_text, getattr(share, part))
+
+
+def _polarization(summary: Summary) -> Iterator[Metric]:
+    overall, coordination = summary.polarization, summary.coordination
+    for name, where, apart in (("", "", overall), ("window_", " in the window", overall.window)):
+        for (suffix, _, detail), part in zip(_PARTS, ("value", "low", "high"), strict=True):
+            meaning = f"How separate the factions are{where}, from 0 to 1{detail}."
+            family = GaugeMetricFamily(
+                f"factionwatch_{name}polarization{suffix}_ratio", meaning, labels=["measure"]
+            )
+            for measure in ("language", "reposts") if apart else ():
+                if (value := getattr(getattr(apart, measure), part)) is not None:
+                    family.add_metric([measure], value)
+            yield family
+    rings = sum(ring.accounts for ring in coordination.rings)
+    yield _gauge("accounts_in_rings", "Accounts in the listed rings that repost together.", rings)
+    largest = max((burst.accounts for burst in coordination.bursts), default=0)
+    yield _gauge(
+        "accounts_in_largest_burst", "Accounts in the largest burst of copied text.", largest
+    )
 
 
 def _basis(summary: Summary) -> Iterator[Metric]:

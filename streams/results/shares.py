@@ -2,6 +2,7 @@
 
 from msgspec import Struct, field
 
+from ...models.analysis.shapes import Separation, Story
 from ...models.measures.intervals import Share, no_share
 from ...models.measures.validation import Basis
 
@@ -48,6 +49,8 @@ class Point(Struct):
     time: str
     cumulative: Group
     window: Group
+    polarization: Separation | None = None  # In the window.
+    story: Story | None = None
 
 
 class Series(Struct, kw_only=True):

@@ -14,7 +14,7 @@ from .caveats import caveat_of, notes_of
 from .cluster_view import ClusterView, LoadedModel
 from .health import source_of, stream_of
 from .shares import FactionScore, Share, Window, no_share
-from .summary import AccountCounts, Coordination, ModelState, PostCounts, Summary
+from .summary import AccountCounts, ModelState, PostCounts, Summary
 from .times import iso_time
 from .trends import shares_of, unaligned_of
 
@@ -36,6 +36,7 @@ def summarise(view: ClusterView, now: float, *, live: bool) -> Summary:
     received = sum(report.progress.received for report in reports)
     skipped = sum((Counter(report.progress.skipped) for report in reports), Counter())
     located = round(sum(part.regions[0, :-1, 0].sum() for part in view.trends.parts))
+    analysis = loaded.version.analysis
     summary = Summary(
         campaign=campaign.name,
         method=campaign.method,
@@ -47,7 +48,9 @@ def summarise(view: ClusterView, now: float, *, live: bool) -> Summary:
         unaligned=unaligned,
         basis=coding.basis,
         validation=_validation(coding.validation, factions, unaligned),
-        coordination=_coordination(loaded.model, totals),
+        coordination=replace(analysis.coordination, accounts=_coordinated(loaded.model, totals)),
+        polarization=analysis.polarization,
+        story=analysis.moments[-1].story if analysis.moments else None,
         accounts=AccountCounts(seen, decided, seen - decided, located),
         posts=PostCounts(
             counted=counted,
@@ -64,7 +67,9 @@ def summarise(view: ClusterView, now: float, *, live: bool) -> Summary:
         findings=loaded.version.diagnostics,
         notes=[],
     )
-    summary.notes = notes_of(campaign, view.census, summary)
+    summary.notes = notes_of(
+        campaign, view.census, summary, 0 if view.timeline.by_arrival else view.undated
+    )
     return summary
 
 
@@ -94,10 +99,10 @@ def _factions(
     return scores, round(classified)
 
 
-def _coordination(model: Model, totals: Totals | None) -> Coordination:
+def _coordinated(model: Model, totals: Totals | None) -> int | None:
     if totals and isinstance(model, Discerning) and isinstance(method_in(model), Discerning):
-        return Coordination(round(float(model.coordinated(totals.ballots))))
-    return Coordination()
+        return round(float(model.coordinated(totals.ballots)))
+    return None
 
 
 def _validation(
@@ -130,5 +135,5 @@ def _model(view: ClusterView, loaded: LoadedModel, now: float) -> ModelState:
 
 def _window(view: ClusterView) -> Window | None:
     for point in view.trends.last.points:
-        return Window(**asdict(point.window), hours=view.campaign.window_hours, end=point.time)
+        return Window(**asdict(point.window), hours=view.trends.last.window_hours, end=point.time)
     return None

@@ -3,6 +3,7 @@
 import msgspec
 from msgspec import Struct, field
 
+from ...models.analysis.shapes import Coordination, Polarization, Story
 from ...models.measures.validation import Basis, Validation
 from ...models.methods.diagnostics import Diagnostics
 from ...models.primitives.errors import InputError
@@ -40,12 +41,6 @@ class PostCounts(Struct):
     skipped: dict[str, int]
 
 
-class Coordination(Struct):
-    """Signs of organised activity. The count is None under a method that does not look for it."""
-
-    accounts: int | None = None  # Those that took part in a burst of copied text.
-
-
 class Summary(Struct, kw_only=True):
     """All the figures of a campaign at one moment."""
 
@@ -63,6 +58,8 @@ class Summary(Struct, kw_only=True):
     basis: Basis = Basis()
     validation: Validation | None = None  # None unless a coded sample corrects the shares.
     coordination: Coordination = field(default_factory=Coordination)
+    polarization: Polarization = field(default_factory=Polarization)
+    story: Story | None = None  # What moved in the trailing window, as of the last training.
     accounts: AccountCounts
     posts: PostCounts
     window: Window | None

@@ -6,13 +6,14 @@ from ...models.campaign.schema import Campaign
 from ...models.correction.model import basis_of
 from ...models.methods.base import Discerning, Model
 from ...models.primitives.arrays import Floats
-from ..state.aggregates import Aggregates, grid
+from ..state.aggregates import Aggregates
 from .shares import Group, Move, Point, Series, Share, no_share
 from .times import iso_time
 
 # In accounts. The shares of fewer would say too much about each.
 SMALLEST_REGION = 20
 SMALLEST_POINT = 5
+SMALLEST_MOVE = 0.005  # Less would be shown as no change.
 
 
 def shares_of(campaign: Campaign, model: Model, ballots: Floats) -> list[dict[str, Share]]:
@@ -32,10 +33,12 @@ def series_of(
     campaign: Campaign, model: Model, parts: list[Aggregates], only_last: bool = False
 ) -> Series:
     """Return the shares at every point in time, or at the last one alone."""
-    points = []
+    points, hours = [], campaign.window_hours or 24.0
     if longest := max((len(part.cumulative) for part in parts), default=0):
         length = 1 if only_last else longest
-        times = grid(campaign, parts[0].request.end)[-length:].tolist()
+        timeline = parts[0].request.timeline
+        times = timeline.points[-length:].tolist()
+        hours = campaign.window_hours or round(timeline.window / 3600, 6)
         everyone = sum(part.cumulative[-1:, 0].sum() for part in parts)
         # With only a handful of accounts in all, the headline tells as much as any point.
         smallest = SMALLEST_POINT if everyone >= SMALLEST_REGION else 0
@@ -44,7 +47,7 @@ def series_of(
             for sums in ([p.cumulative for p in parts], [p.window for p in parts])
         )
         points = list(map(Point, map(iso_time, times), cumulative, window))
-    return Series(window_hours=campaign.window_hours, points=points, basis=basis_of(model))
+    return Series(window_hours=hours, points=points, basis=basis_of(model))
 
 
 def regions_of(campaign: Campaign, model: Model, parts: list[Aggregates]) -> dict[str, Group]:
@@ -59,6 +62,9 @@ def moves_of(campaign: Campaign, model: Model, parts: list[Aggregates]) -> list[
     """Find who gained most: overall, then in each region that has enough in both windows."""
     if not parts:
         return []
+    timeline, busy = parts[0].request.timeline, np.sum([part.posts for part in parts], axis=0) > 0
+    if not timeline.comparable(timeline.points[busy], timeline.end):
+        return []
     _, *sums = np.sum([np.roll(part.regions, 1, axis=1) for part in parts], axis=0)
     now, then = (_groups(campaign, model, period, SMALLEST_REGION) for period in sums)
     moves = []
@@ -68,7 +74,7 @@ def moves_of(campaign: Campaign, model: Model, parts: list[Aggregates]) -> list[
             for name, new in after.factions.items()
             if new.share is not None and (old := before.factions[name].share) is not None
         }
-        if gains:
+        if gains and max(gains.values()) >= SMALLEST_MOVE:
             faction = max(gains, key=gains.__getitem__)
             old, new = before.factions[faction], after.factions[faction]
             moves.append(Move(region, faction, old, new, (new.low or 0) > (old.high or 0)))

@@ -3,32 +3,28 @@
 from collections.abc import Generator
 
 import numpy as np
-from msgspec import Struct, field
-from numpy.typing import NDArray
+from msgspec import Struct
 
+from ...models.analysis.timeline import Timeline
 from ...models.campaign.schema import Campaign
 from ...models.methods.base import Model
 from ...models.places.regions import NOWHERE
 from ...models.primitives.arrays import Floats, Indices, run_heads, run_starts
-from ..ingest.rows import effective_times
-from .post_index import PostIndex, is_dated
+from ..ingest.rows import effective_times, is_dated
+from .post_index import PostIndex
 from .scoring import Scoring
 from .tallies import CHUNK, without_dust
 
-# Spacing in steps, and points: with a day's window, hours for a week, then days, then months.
-TIERS = ((1, 168), (24, 400), (720, 240))
 
-
-class AggregatesRequest(Struct, tag="SurveyRequest", frozen=True):
+class AggregatesRequest(Struct, tag=True, frozen=True):
     """Asks every partition for its sums over time and by region, on the same grid."""
 
-    version_id: int = field(name="release")
-    end: float
+    version_id: int
+    timeline: Timeline
     digest: int
-    by_arrival: bool = True  # Otherwise a post with no believable time is in the totals alone.
 
 
-class Aggregates(Struct, tag="Survey"):
+class Aggregates(Struct, tag=True):
     """Each row is a count of accounts, then their ballots.
 
     Times run up to the request's end. After the campaign's regions comes one of all accounts.
@@ -39,32 +35,19 @@ class Aggregates(Struct, tag="Survey"):
     cumulative: np.ndarray
     window: np.ndarray
     regions: np.ndarray  # By period (all time, the window, the one before), then by region.
-
-
-def grid_step(campaign: Campaign) -> int:
-    return max(1, round(campaign.window_hours * 3600 / 24))
-
-
-def grid(campaign: Campaign, end: float) -> NDArray[np.float64]:
-    """The times of the series' points. `end` is a multiple of the step."""
-    times = np.array([end])
-    for steps, points in TIERS:
-        spacing = steps * grid_step(campaign)
-        latest = (times[0] - 1) // spacing * spacing
-        times = np.concatenate([latest - spacing * np.arange(points)[::-1], times])
-    return times
+    posts: np.ndarray  # How many fall between each point and the one before.
 
 
 def aggregate(
     campaign: Campaign, post_index: PostIndex, scoring: Scoring, request: AggregatesRequest
-) -> Generator[None, None, tuple[Floats, Floats, Floats]]:
-    """Return the cumulative, windowed and regional sums, pausing after each group of accounts."""
-    end, model = request.end, scoring.model
-    times = grid(campaign, end)
+) -> Generator[None, None, tuple[Floats, Floats, Floats, Indices]]:
+    """Return the arrays of `Aggregates`, pausing after each group of accounts."""
+    timeline, model = request.timeline, scoring.model
+    times, end, span = timeline.points, timeline.end, timeline.window
     nobody = _ballots(model, _counted(scoring.tallies.evidence(np.empty(0, np.intp))))
     cumulative, window = np.zeros((2, len(times), nobody.shape[1]))
     regions = np.zeros((3, len(campaign.regions) + 1, nobody.shape[1]))
-    span = campaign.window_hours * 3600
+    posts = np.zeros(len(times), np.intp)
     for slots in _by_account(post_index):
         rows, account_slots = (
             post_index.rows.take(slots),
@@ -72,9 +55,10 @@ def aggregate(
         )
         evidence = _counted(scoring.tallies.evidence(slots))
         posted = np.minimum(effective_times(rows), end)
-        dated = is_dated(rows) | request.by_arrival
+        dated = is_dated(rows) | timeline.by_arrival
         enters = np.where(dated, np.searchsorted(times, posted), len(times) - 1)
         leaves = np.searchsorted(times, posted + span) * dated
+        posts += np.bincount(enters[dated], minlength=len(times))
         cumulative += _changes(model, account_slots, enters, evidence, len(times))
         # A window holds a post from one point until another, at which it is taken back.
         shown = np.flatnonzero(enters < leaves)
@@ -100,7 +84,7 @@ def aggregate(
         yield
     cumulative, window = (without_dust(sums.cumsum(axis=0)) for sums in (cumulative, window))
     empty = int((cumulative[:, 0] == 0).sum())
-    return cumulative[empty:], window[empty:], regions
+    return cumulative[empty:], window[empty:], regions, posts
 
 
 def _by_account(post_index: PostIndex) -> list[Indices]:

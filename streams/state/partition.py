@@ -125,6 +125,7 @@ class Partition:
             expired=self.eraser.expired,
             digest=post_index.digest,
             dated=post_index.dated,
+            earliest=post_index.earliest,
             latest=post_index.latest,
             census=self._strata.tallies.total(),
             totals={

@@ -15,11 +15,11 @@ from ..ingest.rows import (
     RowKind,
     best_of_each,
     effective_times,
+    is_dated,
     join_rows,
 )
 
 ACCOUNT_CAP = 10_000  # Posts and deletes together.
-CLOCK_TOLERANCE = 3600  # A post dated this long after its arrival is taken as misdated.
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class PostIndex:
         self.digest = 0  # Of the posts held, whatever their order.
         self._sizes = np.zeros(0, np.int32)
         self._closed = np.zeros(0, bool)
-        self._latest: float | None = -np.inf
+        self._period: tuple[float, float] | None = np.inf, -np.inf  # None until it is worked out.
         self._oldest = np.inf
 
     def merge(self, rows: np.ndarray) -> Merged:
@@ -96,10 +96,17 @@ class PostIndex:
     @property
     def latest(self) -> float:
         """The time of the newest post whose own date is believable."""
-        if self._latest is None:
-            times = _believable_times(self.rows[: self.posts.size])
-            self._latest = float(times.max(initial=-np.inf))
-        return self._latest
+        return self._dated_period()[1]
+
+    @property
+    def earliest(self) -> float:
+        """The time of the oldest such post."""
+        return self._dated_period()[0]
+
+    def _dated_period(self) -> tuple[float, float]:
+        if self._period is None:
+            self._period = _period_of(_believable_times(self.rows[: self.posts.size]))
+        return self._period
 
     def _admit(self, accounts: NDArray[np.uint64]) -> Indices:
         account_slots = self.accounts.assign(accounts)
@@ -151,13 +158,16 @@ class PostIndex:
             content ^= content >> 32
         self.digest = (self.digest + sign * int(content[posts].sum())) % 2**64
         self._oldest = min(self._oldest, rows["arrived"].min())
-        if self._latest is not None and (newest := times.max(initial=-np.inf)) >= self._latest:
-            self._latest = newest if sign > 0 else None
+        if self._period and len(times):
+            first, last = _period_of(times)
+            if sign > 0:
+                self._period = min(first, self._period[0]), max(last, self._period[1])
+            elif first <= self._period[0] or last >= self._period[1]:
+                self._period = None
 
 
-def is_dated(rows: np.ndarray) -> NDArray[np.bool_]:
-    """Tell which rows state a time, and one that is not in the future."""
-    return rows["time"] <= rows["arrived"] + CLOCK_TOLERANCE
+def _period_of(times: NDArray[np.float64]) -> tuple[float, float]:
+    return float(times.min(initial=np.inf)), float(times.max(initial=-np.inf))
 
 
 def _believable_times(rows: np.ndarray) -> NDArray[np.float64]:

@@ -1,5 +1,7 @@
 """The sums that one partition reports to the cluster."""
 
+import math
+
 import numpy as np
 from msgspec import Struct
 
@@ -21,3 +23,4 @@ class PartitionReport(Struct):
     census: np.ndarray  # See `sampling.Census`.
     totals: dict[int, np.ndarray]  # By model version id. See `scoring.Totals`.
     restoring: bool = False  # The figures are saved ones, as the ledger is still being indexed.
+    earliest: float = -math.inf

@@ -8,6 +8,9 @@ import msgspec
 from msgspec import Struct, field
 from xxhash import xxh3_64_intdigest
 
+from ...models.analysis.analyse import analyse
+from ...models.analysis.observed import Observed
+from ...models.analysis.shapes import Analysis
 from ...models.campaign.schema import Campaign
 from ...models.correction.model import CodedModel, Coding
 from ...models.discovery import discover
@@ -36,6 +39,7 @@ class ModelVersion(Struct, kw_only=True):
     diagnostics: Diagnostics = field(name="findings", default_factory=Diagnostics)
     names: dict[int, str] = {}  # Kept here because a restarted worker has seen no text.
     coding: Coding | None = None  # What the campaign's sheets add.
+    analysis: Analysis = field(default_factory=Analysis)
 
     def model(self, campaign: Campaign) -> Model:
         """Build the model that this version describes."""
@@ -60,13 +64,17 @@ def train(
     codebook: Codebook | None = None,
 ) -> ModelVersion:
     """Train the next version. `previous` lends its number and names, never its weights."""
-    sample = assemble(parts, request.thresholds, _shortest(previous.names, names), codebook)
+    names, by_arrival = (
+        _shortest(previous.names, names),
+        bool(request.timeline and request.timeline.by_arrival),
+    )
+    sample = assemble(parts, request.thresholds, names, codebook, by_arrival=by_arrival)
     method = method_of(campaign)
     sightings = [part.sighting for part in parts if not part.number]
     learned, diagnostics, coding = train_with_codes(campaign, sample, codebook, sightings)
     now, seeds = time.time(), _seeds_fingerprint(campaign)
     changes = previous.seeds_changed + [now] * (seeds != previous.seeds)
-    return ModelVersion(
+    version = ModelVersion(
         id=secrets.randbits(63),
         number=previous.number + 1,
         fingerprint=campaign_fingerprint(campaign),
@@ -79,6 +87,10 @@ def train(
         names=sample.names,
         coding=coding,
     )
+    version.analysis = analyse(
+        Observed(campaign, sample, version.model(campaign)), request.timeline
+    )
+    return version
 
 
 def campaign_fingerprint(campaign: Campaign) -> int:
@@ -87,7 +99,7 @@ def campaign_fingerprint(campaign: Campaign) -> int:
     A method's revision is part of it, so a model from before is passed over and trained again.
     """
     factions = [(name, f.seeds, f.against, f.mentions) for name, f in campaign.factions.items()]
-    settings = campaign.method, campaign.iom_nn, campaign.ignore, campaign.window_hours
+    settings = campaign.method, campaign.iom_nn, campaign.ignore, campaign.window_hours or 24.0
     parts = [factions, settings, campaign.model is None]
     if revision := getattr(method_of(campaign), "REVISION", None):
         parts.append((revision, campaign.keywords, campaign.neutral, campaign.languages))

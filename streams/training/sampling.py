@@ -10,11 +10,12 @@ from typing import Self
 import numpy as np
 from msgspec import Struct, field
 
+from ...models.analysis.timeline import Timeline
 from ...models.methods.sample import Sample
 from ...models.primitives.arrays import Floats, Indices, distinct, run_starts
 from ...models.primitives.columns import Columns, PerClass
 from ...models.text.term_sets import TermSets
-from ..ingest.rows import ACCOUNT_HASH, POST_HASH, join_rows
+from ..ingest.rows import ACCOUNT_HASH, POST_HASH, effective_times, is_dated, join_rows
 from ..sheets.codebook import Codebook, Sighting
 
 SAMPLE_POSTS = 150_000
@@ -26,13 +27,18 @@ Piece = tuple[np.ndarray, TermSets, Indices]  # Rows, with their terms and strat
 
 
 class SampleRequest(Struct, tag=True, frozen=True):
+    """Asks every partition for its part of a training sample."""
+
     id: int
     fingerprint: int = field(name="campaign")
     digest: int
     thresholds: tuple[int, ...]  # For each stratum: accounts ranked below it are taken.
+    timeline: Timeline | None = None
 
 
 class SamplePart(Struct):
+    """Some of one partition's sampled posts, small enough for one Kafka record."""
+
     request: int
     partition: int
     count: int  # How many parts the partition sends.
@@ -89,6 +95,8 @@ def assemble(
     thresholds: Sequence[int],
     names: dict[int, str],
     codebook: Codebook | None = None,
+    *,
+    by_arrival: bool = False,
 ) -> Sample:
     """Join the partitions' parts in an order that owes nothing to the pseudonym key."""
     rows = join_rows([part.rows for part in parts])
@@ -104,9 +112,9 @@ def assemble(
     term_sets = TermSets.join([part.term_sets for part in parts]).take(order)
     firsts = order[starts]
     weight = ACCOUNT_HASHES / np.array(thresholds)[strata[firsts]]
-    sample = Sample(
-        term_sets, account, rows[ACCOUNT_HASH][firsts], weight, _readable(term_sets, account, names)
-    )
+    times = np.where(is_dated(rows) | by_arrival, effective_times(rows), np.nan)[order]
+    readable = _readable(term_sets, account, names)
+    sample = Sample(term_sets, account, rows[ACCOUNT_HASH][firsts], weight, readable, times=times)
     return _with_codes(sample, rows.take(order), codebook) if codebook else sample
 
 

@@ -1,5 +1,7 @@
 """The trained method as workers apply it."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,10 +12,12 @@ from ...primitives.arrays import Floats
 from ...text.term_sets import TermSets
 from ...text.terms import Terms, Vocabulary
 from .ballots import Ballots, ballots_of, faction_shares, unaligned_share
+from .bursts import burst_of
 from .declarations import Declarations
 from .evidence import Evidence, Reader
 from .learned import Learned
 from .lexicon import contrasts
+from .positions import positions_of
 from .posterior import Posterior, posterior_of
 from .settings import SETTINGS, Settings
 
@@ -66,6 +70,23 @@ class AccountsModel:
     def votes(self, ballots: Floats) -> Floats:
         """Return how much each group counts."""
         return Ballots.of(ballots, self._factions).votes
+
+    def positions(self, tallies: Floats) -> tuple[Floats, Floats]:
+        """Return each account's position on the main line of division, and each faction's."""
+        if not (words := self._learned.words):
+            return np.full(len(tallies), np.nan), np.zeros(self._factions)
+        return positions_of(words, Evidence.of(tallies, self._factions), self._settings)
+
+    def bursts(self, term_sets: TermSets) -> NDArray[np.intp]:
+        """Return the burst that each post is a copy in, or -1."""
+        return burst_of(self._learned.bursts.cores, term_sets, self._settings)
+
+    def in_full(self, tallies: Floats) -> Floats:
+        """Return the tallies of copies, without their discount."""
+        copies = Evidence.of(tallies, self._factions)
+        factor = copies.posts / copies.votes.clip(1e-9)
+        read, lean = copies.read * factor, copies.lean * factor[:, None]
+        return replace(copies, votes=copies.posts, read=read, lean=lean).array()
 
     def term_weights(self, terms: Terms) -> Floats:
         """Return terms by factions: how much each speaks for each, with seeds above all else."""
