@@ -3,6 +3,7 @@
 import csv
 
 import factionwatch
+from support.crowds import TREES, crowd
 
 FIRST_ID = 1316500000000000123
 
@@ -44,3 +45,21 @@ def code(path, labels):
         row["label"] = label
     save(path, rows)
     return rows
+
+
+def electorate(sizes=(700, 300), first=0, start=1_700_000_000, **options):
+    """A crowd as posts, and each account's true label. Elm uses its seeds far more than Oak."""
+    options = {"seed_rates": (0.02, 0.2), "loyalty": 0.6, "posts": (1, 2, 4)} | options
+    posts, truth = [], {}
+    for number, (faction, texts) in enumerate(crowd(sizes, **options), first):
+        truth[author := f"voter{number}"] = TREES[faction].title()
+        post = {"author": author, "handle": f"Name{number}", "time": start + number}
+        posts += [post | {"id": f"{number}-{n}", "text": text} for n, text in enumerate(texts)]
+    return posts, truth
+
+
+def coded_sheet(campaign_file, posts, truth, name="sheet.csv", size=100, **options):
+    """Draw a sheet, and give each account its true label."""
+    drawn = draw(campaign_file, posts, size=size, out=campaign_file.with_name(name), **options)
+    code(drawn.path, [truth[account] for account in drawn.accounts])
+    return drawn.path

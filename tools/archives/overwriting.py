@@ -23,7 +23,7 @@ class Inputs:
         campaign: Campaign | None = None,
         campaign_file: Path | None = None,
     ) -> None:
-        others = [campaign_file, *(campaign_inputs(campaign).values() if campaign else ())]
+        others = [campaign_file, *(campaign_inputs(campaign) if campaign else ())]
         sources = find_sources(archives)[0] + [Source(str(path), path) for path in others if path]
         # A program may change its folder before it writes.
         self._files = [

@@ -13,8 +13,6 @@ from msgspec import Struct
 from ...models.campaign.schema import Campaign
 from .sources import Source, find_sources
 
-_FILE_KEYS = ("model",)
-
 
 class Input(Struct):
     """Identifies one file that was read."""
@@ -44,7 +42,7 @@ def provenance(
 
     sources = find_sources(files)[0]
     if campaign:
-        sources += [Source(path.name, path) for path in campaign_inputs(campaign).values()]
+        sources += [Source(path.name, path) for path in campaign_inputs(campaign)]
         campaign = without_folders(campaign)
     return Provenance(
         version("factionwatch"),
@@ -54,15 +52,16 @@ def provenance(
     )
 
 
-def campaign_inputs(campaign: Campaign) -> dict[str, Path]:
-    """Return the files that a campaign names, by their keys."""
-    return {key: Path(name) for key in _FILE_KEYS if (name := getattr(campaign, key))}
+def campaign_inputs(campaign: Campaign) -> list[Path]:
+    """Return the files that a campaign names."""
+    return [Path(name) for name in (campaign.model, *campaign.sheets) if name]
 
 
 def without_folders(campaign: Campaign) -> Campaign:
     """Return the campaign with nothing that tells where on this machine its files are."""
-    names = {key: _readable(path.name) for key, path in campaign_inputs(campaign).items()}
-    return msgspec.structs.replace(campaign, **names)
+    model = campaign.model and _readable(Path(campaign.model).name)
+    labels = tuple(_readable(Path(sheet).name) for sheet in campaign.sheets)
+    return msgspec.structs.replace(campaign, model=model, labels=labels)
 
 
 def _describe(source: Source) -> Input:

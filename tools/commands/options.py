@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 import click
+from msgspec.structs import replace
 
 from ...models.campaign.file import load_campaign
 from ...models.campaign.schema import Campaign, MethodName
@@ -43,6 +44,14 @@ def read_campaign(path: str) -> Campaign:
     loaded = load_campaign(path)
     click.get_current_context().meta["campaign"] = loaded, Path(path)
     return loaded
+
+
+def use_labels(labels: Iterable[str]) -> Campaign:
+    """Give the running command's campaign these sheets in place of its own, and return it."""
+    meta = click.get_current_context().meta
+    loaded, path = meta["campaign"]
+    meta["campaign"] = replace(loaded, labels=tuple(labels)), path
+    return meta["campaign"][0]
 
 
 _campaign_option = partial(click.option, default="campaign.toml", show_default=True, metavar="FILE")

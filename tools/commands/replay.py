@@ -20,6 +20,12 @@ if TYPE_CHECKING:
 @input_options.files
 @options.campaign_file
 @options.method
+@click.option(
+    "--labels",
+    multiple=True,
+    metavar="SHEET",
+    help="A coded sheet, instead of the campaign's. Repeat it for each coder.",
+)
 @options.as_json
 @click.option("--accounts", type=options.OUTPUT_FILE, help="Write each account's faction as CSV.")
 @click.option("--posts", type=options.OUTPUT_FILE, help="Write each post's faction as CSV.")
@@ -37,6 +43,7 @@ def command(
     files: tuple[str, ...],
     campaign_file: str,
     method: MethodName | None,
+    labels: tuple[str, ...],
     as_json: bool,
     save_people: bool,
     serve: bool,
@@ -63,8 +70,9 @@ def command(
                 click.echo(f"The dashboard is at {address}", err=True)
 
         if result := input_options.saved_result(files, campaign_file, method, people=people):
-            if speed:
-                raise click.UsageError("--speed needs an archive, and this is a saved result.")
+            if speed or labels:
+                option = "--speed" if speed else "--labels"
+                raise click.UsageError(f"{option} needs an archive, and this is a saved result.")
             options.refuse_overwriting(files, outputs.values())
             show(monitor := Snapshot(result.monitor))
         else:
@@ -73,7 +81,8 @@ def command(
             from ..archives.provenance import provenance
             from ..library.replay import Replay
 
-            campaign = options.read_campaign(campaign_file).with_method(method)
+            sheets = options.read_campaign(campaign_file).sheets
+            campaign = options.use_labels(labels or sheets).with_method(method)
             (inputs := options.inputs_of(files)).protect_from(outputs.values())
             run, batches = Replay(campaign, people=people), read_archives(files, **reading)
             show(monitor := Playback(run.engine))

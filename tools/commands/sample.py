@@ -50,6 +50,7 @@ def command(
 
     if live == bool(files):
         raise click.UsageError("Give either FILE, or --live to draw from the campaign's topic.")
+    options.use_labels([])  # The campaign may name the very sheet that is to be written.
     options.refuse_overwriting(files, [out])
     sampler = Sampler(campaign, out, size, draw, top_up, posts_each)
     if live:

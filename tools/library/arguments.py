@@ -37,6 +37,16 @@ def campaign_of(given: CampaignLike, method: str | None = None) -> Campaign:
     return parse_campaign(text)
 
 
+def with_labels(campaign: Campaign, labels: Any) -> Campaign:
+    """Give a campaign these sheets in place of its own, unless `labels` is None."""
+    if labels is None:
+        return campaign
+    paths = labels if isinstance(labels, list | tuple) else [labels]
+    if not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise InputError("labels: give the path of a sheet, or a list of such paths.")
+    return msgspec.structs.replace(campaign, labels=tuple(map(os.fspath, paths)))
+
+
 def sources_of(posts: Any) -> list[str | Source]:
     """List the paths and the data in memory that `posts` stands for."""
     if isinstance(posts, str | os.PathLike):

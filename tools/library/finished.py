@@ -8,8 +8,10 @@ import msgspec
 import numpy as np
 
 from ...models.campaign.schema import Campaign
+from ...models.correction.model import Coding
 from ...models.discovery.explain import Answer, explain
 from ...models.methods.base import Model
+from ...models.primitives import codec
 from ...models.primitives.codec import DamagedDataError
 from ...models.primitives.errors import InputError
 from ...streams.results.export_columns import Column, Columns
@@ -58,7 +60,9 @@ class FinishedReplay:
         if version.fingerprint != figures.fingerprint:
             raise outdated
         try:
-            return msgspec.structs.replace(version, learned=figures.learned).model(figures.campaign)
+            coding = codec.decode(figures.coding, Coding) if figures.coding else None
+            version = msgspec.structs.replace(version, learned=figures.learned, coding=coding)
+            return version.model(figures.campaign)
         except DamagedDataError:
             raise outdated from None
 

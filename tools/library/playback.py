@@ -74,6 +74,7 @@ class Playback(Snapshot):
                 with refreshing.doing():
                     self.refresh()
                 yield self._summary
+        self._engine.check_sheets()
         self._engine.retrain()
         yield self.refresh()
 

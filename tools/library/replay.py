@@ -11,14 +11,16 @@ from typing import Any
 import msgspec
 
 from ...models.campaign.schema import Campaign, MethodName
+from ...models.primitives import codec
 from ...models.primitives.errors import InputError
 from ...streams.engine import Engine
 from ...streams.ingest.events import Event, Skip
 from ...streams.ingest.formats.times import DateOrder
+from ...streams.sheets.codebook import read_sheets
 from ..archives import read_archives
 from ..archives.overwriting import Inputs
 from ..archives.provenance import Provenance, provenance, without_folders
-from .arguments import CampaignLike, campaign_of, sources_of
+from .arguments import CampaignLike, FilePath, campaign_of, sources_of, with_labels
 from .errors import product_errors, with_keywords
 from .result import Result
 from .saved import Figures, is_saved_result
@@ -30,6 +32,7 @@ def replay(
     campaign: CampaignLike,
     *,
     method: MethodName | None = None,
+    labels: FilePath | Sequence[FilePath] | None = None,
     columns: Mapping[str, str] | None = None,
     dates: DateOrder | None = None,
     encoding: str | None = None,
@@ -42,6 +45,7 @@ def replay(
             any of those, or an iterable with a dict for each post.
         campaign: The path of a campaign file, a dict of its keys, or a `Campaign`.
         method: A method to use instead of the campaign's.
+        labels: A coded sheet, or a list of them, to use instead of the campaign's.
         columns: The column that holds a field, where its name is unusual: `{"text": "body"}`.
         dates: How to read 01/02/2027, where the posts do not show it.
         encoding: The encoding of files that are not Unicode.
@@ -51,6 +55,7 @@ def replay(
         InputError: The posts, the campaign or an argument is wrong. The message has the remedy.
     """
     checked, sources, log = campaign_of(campaign, method), sources_of(posts), []
+    checked = with_labels(checked, labels)
     for path in (source for source in sources if isinstance(source, str)):
         if is_saved_result(path):
             raise InputError(f"{path} is a saved result. Open it with factionwatch.load.")
@@ -71,7 +76,7 @@ class Replay:
     """One replay in steps, for callers that show its progress or pace its posts themselves."""
 
     def __init__(self, campaign: Campaign, *, people: bool = False) -> None:
-        self.engine = Engine(campaign, keep_names=people)
+        self.engine = Engine(campaign, keep_names=people, sheets=read_sheets(campaign))
         self._campaign, self._people = campaign, people
 
     def add_all(self, batches: Iterable[Sequence[Event | Skip]]) -> None:
@@ -79,6 +84,7 @@ class Replay:
         with _one_thread():
             for batch in batches:
                 self.engine.add(batch)
+            self.engine.check_sheets()
             self.engine.retrain()
 
     def result(
@@ -93,7 +99,8 @@ class Replay:
                 builders = {"accounts": exports.accounts, "posts": exports.posts}
                 tables = {name: cache(_one_thread()(build)) for name, build in builders.items()}
         version, campaign = engine.version, without_folders(self._campaign)
-        figures = Figures(campaign, summary, series, version.fingerprint, version.learned)
+        coding = codec.encode(version.coding) if version.coding else None
+        figures = Figures(campaign, summary, series, version.fingerprint, version.learned, coding)
         return Result(figures, source, lambda: tables, inputs, log)
 
 

@@ -9,7 +9,7 @@ from ...models.primitives.errors import InputError
 from ...streams.ingest.formats.times import DateOrder
 from ..archives.overwriting import Inputs
 from ..coding.sampler import DrawnSheet, Sampler
-from .arguments import CampaignLike, FilePath, campaign_of, sources_of
+from .arguments import CampaignLike, FilePath, campaign_of, sources_of, with_labels
 from .counting import counted_posts, in_keywords
 from .errors import product_errors
 
@@ -50,7 +50,7 @@ def sample(
         raise InputError("Give either posts, or None and the broker of a live campaign.")
     checked, sources = campaign_of(campaign), [] if posts is None else sources_of(posts)
     file = Path(campaign) if isinstance(campaign, str | os.PathLike) else None
-    Inputs(sources, checked, file).protect_from([Path(out)])
+    Inputs(sources, with_labels(checked, []), file).protect_from([Path(out)])
     sampler = Sampler(checked, Path(out), size, draw, top_up, posts_each)
     if broker:
         return sampler.from_topic(broker)

@@ -30,6 +30,7 @@ class Figures(Struct):
     series: bytes
     fingerprint: int  # Of the campaign, as the release that trained the model saw it.
     learned: bytes | None  # Decoded only to classify, since a later release may not know how.
+    coding: bytes | None = None  # What sheets added to the model. It too is decoded only then.
 
 
 class _FirstPart(Struct):
