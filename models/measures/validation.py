@@ -39,7 +39,7 @@ class Draw(Struct, frozen=True):
 
 
 class Confusion(Struct, frozen=True):
-    """The coded sample, by code and by the verdict of a model that never saw that code.
+    """The coded sample, by code and by the verdict from terms that its code did not teach.
 
     An account on which the coders disagree is left out.
     """
