@@ -140,7 +140,7 @@ class Engine:
     def _open(self, campaign: Campaign) -> None:
         self._view = ClusterView(campaign, live=False)
         self._partitions = [
-            Partition(number, campaign, self._pseudonyms, self._featurizer, store)
+            Partition(number, campaign, self._pseudonyms, self._featurizer, store, self._codebook)
             for number, store in enumerate(self._stores)
         ]
         for partition, store in zip(self._partitions, self._stores, strict=True):

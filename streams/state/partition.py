@@ -17,6 +17,7 @@ from ...models.text.term_sets import TermSets
 from ..ingest.packs import Pack
 from ..ingest.pseudonyms import Pseudonyms
 from ..ingest.rows import RowKind
+from ..sheets.codebook import Codebook
 from ..training.sampling import SamplePart, SampleRequest, in_parts
 from .aggregates import Aggregates, AggregatesRequest, aggregate
 from .erasure import Eraser, trimmed
@@ -38,6 +39,7 @@ class Partition:
         pseudonyms: Pseudonyms,
         featurizer: Featurizer,
         store: Store,
+        codebook: Codebook | None = None,
     ) -> None:
         self.number = number
         self.ledger = Ledger(store)
@@ -51,13 +53,14 @@ class Partition:
         self.scorings: dict[int, Scoring] = {}  # By model version id. Two while the model changes.
         self._campaign = campaign
         self._featurizer = featurizer
+        self._codebook = codebook
         self._progress = Progress()
         self._seeds = Keywords.seeds(campaign)
         self._strata = Strata(self.post_index, len(campaign.factions))
 
     def adopt(self, version: int, model: Model) -> None:
         """Choose a model before loading, which saves a second pass over the ledger."""
-        self.scorings[version] = Scoring(model, self.post_index)
+        self.scorings[version] = Scoring(model, self.post_index, self._codebook)
         self.scorings[version].complete = True
 
     def load(self, keys: list[bytes], whole_from: int = 0) -> Iterator[None]:
@@ -87,7 +90,7 @@ class Partition:
 
     def rescore(self, version: int, model: Model) -> Iterator[None]:
         """Judge every post again. Other scorings go on reporting meanwhile."""
-        scoring = self.scorings[version] = Scoring(model, self.post_index)
+        scoring = self.scorings[version] = Scoring(model, self.post_index, self._codebook)
         for entry in self._entries():
             scoring.score(*self._posts(entry, np.arange(len(entry.rows))))
             yield
@@ -96,7 +99,8 @@ class Partition:
 
     def sample(self, request: SampleRequest) -> Generator[None, None, list[SamplePart]]:
         """Draw this partition's part of a training sample."""
-        drawn, found = self._strata.draw(request.thresholds), []
+        drawn, found = self._strata.draw(request.thresholds, self._codebook), []
+        sighting = self._strata.sighting(self._codebook) if self._codebook else None
         for entry in self._entries():
             # Looking up only the drawn keys spares a search for every post held.
             slots, rows, term_sets = self._posts(
@@ -105,7 +109,7 @@ class Partition:
             drawn.free(drawn.find(rows["key"]))
             found.append((rows, term_sets, self._strata.of(slots)))
             yield
-        return in_parts(request, self.number, found)
+        return in_parts(request, self.number, found, sighting)
 
     def aggregate(self, request: AggregatesRequest) -> Generator[None, None, Aggregates]:
         """Sum this partition's accounts over time and by region."""
@@ -116,6 +120,8 @@ class Partition:
     def report(self) -> PartitionReport:
         """Return the partition's counts, and its totals under each model that it has applied."""
         post_index = self.post_index
+        # Other sheets call for a new model just as other posts do.
+        codes = self._codebook.digest if self._codebook and post_index.counted else 0
         return PartitionReport(
             partition=self.number,
             packs=self.ledger.next_offset,
@@ -123,7 +129,7 @@ class Partition:
             counted=post_index.counted,
             duplicate=post_index.duplicate,
             expired=self.eraser.expired,
-            digest=post_index.digest,
+            digest=(post_index.digest + codes) % 2**64,
             dated=post_index.dated,
             earliest=post_index.earliest,
             latest=post_index.latest,

@@ -18,6 +18,7 @@ from ...models.primitives.codec import DamagedDataError
 from ...models.primitives.errors import FactionwatchError, InputError
 from ..ingest.pseudonyms import Pseudonyms
 from ..kafka.cluster import Cluster
+from ..sheets.codebook import codebook_of, read_sheets
 from ..web import serve
 from .identity import pseudonym_key
 from .joining import join
@@ -70,12 +71,13 @@ def run_worker(campaign: Campaign, cluster: Cluster, state: Path, host: str, por
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
     history = msgspec.json.decode(os.environ.get(_HISTORY, "{}"), type=_History)
     pseudonyms, stopping = Pseudonyms(pseudonym_key()), _Stopping()
+    codebook = codebook_of(read_sheets(campaign), pseudonyms)
     state_folder = StateFolder(state, campaign.posts_topic)
     membership = _join(campaign, cluster, pseudonyms, state_folder, history)
     folder = state_folder.adopt(membership)
 
     async def run() -> None:
-        worker = Worker(campaign, cluster, pseudonyms, folder, membership.deployment)
+        worker = Worker(campaign, cluster, pseudonyms, folder, membership.deployment, codebook)
         stopping.listen(worker)
         async with serve(worker, host, port, worker.registry, probes=worker) as address:
             log.info("Reading %s. The dashboard is at %s", campaign.posts_topic, address)

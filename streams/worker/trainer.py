@@ -7,6 +7,7 @@ from contextlib import suppress
 from ...models.features.featurizer import Featurizer
 from ...models.primitives import codec
 from ..results.cluster_view import ClusterView
+from ..sheets.codebook import Codebook
 from ..training.sampling import SamplePart, SampleRequest
 from .agents import Record
 from .clock import Clock
@@ -31,10 +32,12 @@ class Trainer:
         featurizer: Featurizer,
         counters: Counters,
         clock: Clock,
+        codebook: Codebook | None = None,
     ) -> None:
         self.error: str | None = None  # Why the latest cycle failed.
         self._view, self._control, self._process = view, control, process
         self._featurizer, self._counters, self._clock = featurizer, counters, clock
+        self._codebook = codebook
         self._request: SampleRequest | None = None
         self._parts: dict[int, list[bytes]] = {}  # By partition. A part is empty until it comes.
         self._asked = -float("inf")
@@ -78,7 +81,7 @@ class Trainer:
 
     async def _retrain(self, request: SampleRequest, parts: list[bytes]) -> None:
         previous, asked, names = self._control.latest_version, self._asked, self._featurizer.names
-        job = TrainingJob(self._view.campaign, request, len(parts), names, previous)
+        job = TrainingJob(self._view.campaign, request, len(parts), names, previous, self._codebook)
         outcome = await self._process.run(job, parts)
         self._counters.training_cpu.inc(outcome.cpu_seconds)
         if isinstance(outcome.result, str):

@@ -14,6 +14,7 @@ from msgspec import Struct
 from ...models.campaign.schema import Campaign
 from ...models.primitives import codec
 from ...models.primitives.errors import FactionwatchError
+from ..sheets.codebook import Codebook
 from ..training.model_version import ModelVersion, train
 from ..training.sampling import SamplePart, SampleRequest
 
@@ -28,6 +29,7 @@ class TrainingJob(Struct):
     parts: int  # How many parts the sample has.
     names: dict[int, str]
     previous: ModelVersion
+    codebook: Codebook | None = None
 
 
 class TrainingOutcome(Struct):
@@ -83,7 +85,7 @@ def _train_once(connection: Connection) -> ModelVersion | str:
     job = codec.decode(connection.recv_bytes(), TrainingJob)
     parts = [codec.decode(connection.recv_bytes(), SamplePart) for _ in range(job.parts)]
     try:
-        return train(job.campaign, job.request, parts, job.names, job.previous)
+        return train(job.campaign, job.request, parts, job.names, job.previous, job.codebook)
     except Exception as error:
         ours = isinstance(error, FactionwatchError)
         return str(error) if ours else f"{type(error).__name__}: {error}"

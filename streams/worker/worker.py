@@ -23,6 +23,7 @@ from ..results.metrics import registry_of
 from ..results.shares import Series
 from ..results.summarise import summarise
 from ..results.summary import Summary
+from ..sheets.codebook import Codebook
 from ..state.partition import Partition
 from .agents import Agents
 from .clock import SYSTEM_CLOCK, Clock
@@ -57,6 +58,7 @@ class Worker:
         pseudonyms: Pseudonyms,
         folder: Path,
         deployment: Deployment,
+        codebook: Codebook | None = None,
         clock: Clock = SYSTEM_CLOCK,
     ) -> None:
         self.registry = registry_of(self)
@@ -82,11 +84,15 @@ class Worker:
         packs = PackReader(agents.assignment, deployment, extent, control, counters, clock)
         self._manager = PartitionManager(
             *(agents.assignment, topics, view, control, producer, packs),
-            lambda number, store: Partition(number, campaign, pseudonyms, featurizer, store),
+            lambda number, store: Partition(
+                number, campaign, pseudonyms, featurizer, store, codebook
+            ),
             clock,
         )
         self._training = TrainingProcess()
-        self._trainer = Trainer(view, control, self._training, featurizer, counters, clock)
+        self._trainer = Trainer(
+            view, control, self._training, featurizer, counters, clock, codebook
+        )
         self._leader = Leader(topics, view, control, producer, self._trainer, clock)
         agents.add(topics.packs, self._manager.take, self._fail)
         agents.add(topics.samples, self._trainer.take, self._fail)

@@ -159,7 +159,7 @@ class Training:
         self.runs += 1
         await asyncio.sleep(self.seconds)
         parts = [codec.decode(part, SamplePart) for part in parts]
-        version = train(job.campaign, job.request, parts, job.names, job.previous)
+        version = train(job.campaign, job.request, parts, job.names, job.previous, job.codebook)
         return TrainingOutcome(self.failure or version)
 
 
