@@ -19,12 +19,16 @@ LEAST_REGIONS = 4  # For a correlation with an interval.
 
 
 class RegionalErrors(Struct):
+    """One source's errors in the regions that have a result."""
+
     regions: dict[str, VoteErrors | None]  # Those with results. None if there is no estimate.
     winners_right: int
     mae: float | None  # The mean over the regions that have an estimate.
 
 
 class Correlation(Struct):
+    """Pearson's correlation over some regions, with its 95% interval."""
+
     pearson: float
     low: float
     high: float
@@ -32,6 +36,8 @@ class Correlation(Struct):
 
 
 class Representativeness(Struct):
+    """How far the accounts resemble the population."""
+
     languages: dict[str, float]  # Of the distinct posts read. "" is for those that name none.
     language_share: float | None  # Of the posts that name a language, those in the campaign's.
     with_location: float | None  # Of the accounts held, those that give any location.
@@ -42,6 +48,7 @@ class Representativeness(Struct):
 def regional_errors(
     campaign: Campaign, estimates: Mapping[str, Mapping[str, float | None]]
 ) -> RegionalErrors | None:
+    """Set the estimates against each region's result, if any has one."""
     errors = {
         name: vote_errors(estimates[name], region.results) if estimates.get(name) else None
         for name, region in campaign.regions.items()
@@ -55,6 +62,7 @@ def regional_errors(
 def representativeness(
     campaign: Campaign, events: Sequence[Event], engine: Engine, summary: Summary
 ) -> Representativeness:
+    """Measure the posts' languages, and how the accounts' places follow the population."""
     wanted = set(map(language_code, campaign.languages))
 
     def language(tags: str) -> str:

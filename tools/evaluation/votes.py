@@ -7,6 +7,8 @@ from msgspec import Struct
 
 
 class VoteErrors(Struct):
+    """How far one estimate is from a result."""
+
     scaled: dict[str, float]  # The estimate, as percentages with the same sum as the result's.
     mae: float  # In points.
     mape: float  # A fraction.
@@ -35,5 +37,6 @@ def vote_errors(
 
 
 def winner(shares: Mapping[str, float]) -> str | None:
+    """Name the largest share, or None for a tie."""
     best = [name for name, share in shares.items() if share > max(shares.values()) - 1e-9]
     return best[0] if len(best) == 1 else None

@@ -12,6 +12,7 @@ _FORMULA = re.compile(rf"""^(?=[\t\r\n]|[\s"]*+[{_SIGNS}])|(?<=[;\t\r\n])(?=[ "]
 
 
 def write_csv(path: Path | str, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """Write a header and rows, with every cell made inert."""
     with Path(path).open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(map(_inert, header))
