@@ -168,6 +168,8 @@ def _notes(
     notes = []
     if "sentiment" in methods:
         notes.append("In the sentiment method, TextBlob's English lexicon stands in for CoreNLP.")
+    if campaign.sheets:
+        notes.append("The coded sheets are not used here, so that the methods meet on equal terms.")
     lacking = [name for name, faction in campaign.factions.items() if not faction.result]
     if lacking and (campaign.polls or len(lacking) < len(campaign.factions)):
         notes.append(f"Nothing is compared with a result: add a result for {', '.join(lacking)}.")

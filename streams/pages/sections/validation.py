@@ -17,7 +17,7 @@ def validation_section(view: View) -> Section:
     if validation is None:
         return Section("validation", "", "", [])
     about = (
-        f"A code is the label that a person gave an account. The shares rest on {basis.text}, "
+        f"A code is the label that a coder gave an account. The shares rest on {basis.text}, "
         f"drawn at random without replacement, which speak for {percent(basis.coverage)} of all "
         "accounts. No account's own code shaped the verdict or the probability that is tested here."
     )

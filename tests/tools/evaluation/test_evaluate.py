@@ -190,3 +190,11 @@ def test_bad_input_gets_a_clear_error(options, message, tmp_path):
     done = invoke("evaluate", *arguments(tmp_path, archive_posts()), *options)
     assert done.exit_code == 2
     assert message in done.stderr
+
+
+def test_coded_sheets_are_left_out_and_it_says_so(tmp_path):
+    (tmp_path / "sheet.csv").write_text("account,label\na0,Elm\n")
+    given = arguments(tmp_path, archive_posts(), 'labels = "sheet.csv"')
+    result = figures("evaluate", *given, "--method", "accounts", "--days", 0)
+    assert result["methods"]["accounts"]["rests_on"] == "seeds alone"
+    assert any("sheets are not used" in note for note in result["notes"])
