@@ -3,8 +3,11 @@
 from ..results.health import health_notes
 from .document import Document
 from .sections.answer import answer_section, counts_section, trend_section
+from .sections.coordination import coordination_section
 from .sections.method import input_section, seeds_section, terms_section, training_section
+from .sections.polarization import polarization_section
 from .sections.regions import moves_section, regions_section
+from .sections.story import story_section
 from .sections.validation import validation_section
 from .view import View
 from .wording import NOT_A_POLL, losses, verdict, what_is_counted
@@ -12,6 +15,9 @@ from .wording import NOT_A_POLL, losses, verdict, what_is_counted
 SECTIONS = (
     answer_section,
     trend_section,
+    story_section,
+    polarization_section,
+    coordination_section,
     regions_section,
     moves_section,
     terms_section,

@@ -1,6 +1,5 @@
 """Numbers and times as a reader sees them. A missing figure is a dash, never a zero."""
 
-from collections.abc import Iterable
 from datetime import datetime, tzinfo
 
 from ..results.shares import Share
@@ -36,15 +35,16 @@ def interval(share: Share) -> str:
     return f"{share.share:.1%} ({100 * share.low:.1f}-{100 * share.high:.1f})"
 
 
+def measure(value: Share) -> str:
+    """Write a figure that is no percentage, as in "0.48 (0.45 to 0.51)"."""
+    if value.share is None or value.low is None:
+        return DASH
+    return f"{value.share:z.2f} ({value.low:z.2f} to {value.high:z.2f})"
+
+
 def bounds(share: Share) -> str:
     """Write an interval alone, as in "54.0% to 58.0%"."""
     return "" if share.low is None else f"{percent(share.low)} to {percent(share.high)}"
-
-
-def listed(names: Iterable[str]) -> str:
-    """Join names as in "Oak, Elm and Ash"."""
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def seconds(iso_time: str) -> float:
@@ -78,3 +78,11 @@ def date(time: float, zone: tzinfo) -> str:
 def moment(time: float, zone: tzinfo) -> str:
     """Write a date and a time, as in "7 Nov 2016, 18:00 UTC"."""
     return f"{date(time, zone)}, {datetime.fromtimestamp(time, zone):%H:%M %Z}"
+
+
+def stretch(start: float, end: float, zone: tzinfo) -> str:
+    """Write a stretch of time, as in "7 Nov 2016, 18:00 to 19:30 UTC"."""
+    first, last = (datetime.fromtimestamp(time, zone) for time in (start, end))
+    if first.date() != last.date() or first.tzname() != last.tzname():
+        return f"{moment(start, zone)} to {moment(end, zone)}"
+    return f"{date(start, zone)}, {first:%H:%M} to {last:%H:%M %Z}"

@@ -11,7 +11,7 @@ from ..results.shares import Point, Series
 from ..results.summary import Summary
 from ..results.trends import SMALLEST_REGION
 from .colours import Colour, colours_of
-from .formats import DAY, HOUR, date, moment, seconds
+from .formats import DAY, HOUR, date, seconds, stretch
 
 THIN = 0.01  # The main period starts once this part of the accounts has posted.
 PERIODS = ("main", "all", "30", "7", "1")
@@ -25,13 +25,14 @@ class Choices:
     period: str = "main"
     zone: str = "UTC"
     at: str = ""  # The time that was picked on a trend.
+    can_pick: bool = False  # Whether the page is one on which to pick.
 
     @classmethod
     def of(cls, query: Mapping[str, str]) -> "Choices":
         """Read the choices in an address. The dashboard shows one view at a time."""
         view = "window" if query.get("view") == "window" else "cumulative"
         period = query["period"] if query.get("period") in PERIODS else "main"
-        return cls((view,), period, query.get("zone") or "UTC", query.get("at", ""))
+        return cls((view,), period, query.get("zone") or "UTC", query.get("at", ""), True)
 
 
 @dataclass(frozen=True)
@@ -90,8 +91,7 @@ class View:
         first_step = times[1] - times[0] if times[1:] else self.series.window_hours * 150
         last_step = times[-1] - times[-2] if times[1:] else first_step
         if times[-1] - times[0] < DAY:
-            start, end = moment(times[0] - first_step, self.zone), moment(times[-1], self.zone)
-            return f"Posts made between {start} and {end}"
+            return f"Posts from {stretch(times[0] - first_step, times[-1], self.zone)}"
         start, end = self._date(times[0], first_step), self._date(times[-1], last_step)
         return f"Posts from {start} to {end}"
 

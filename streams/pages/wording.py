@@ -4,10 +4,13 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from ...models.analysis.shapes import Separation
+from ..results.shares import Share
 from ..results.summary import Summary
-from .formats import counted, interval, percent
+from .formats import counted, interval, measure, percent
 
 NOT_A_POLL = "Accounts that post are not a sample of voters, so this is not a forecast of votes."
+MEASURES = {"language": "Apart in words", "reposts": "Apart in reposts"}
 # Reasons for which a sound record is passed over. Every other reason is a loss.
 _HARMLESS = ("language", "not_a_post", "advert", "bare_delete", "bare_repost")
 _SAMPLING = "The intervals allow for sampling alone, and not for the method's own errors."
@@ -96,12 +99,30 @@ def rests_on(summary: Summary) -> str:
     return (own | {"sentiment": "a lexicon of words"}).get(summary.method, summary.basis.text)
 
 
+def measures_of(separation: Separation) -> dict[str, Share]:
+    """Give the two measures of polarization by name, in the form that charts and formats take."""
+    measures = {name: getattr(separation, key) for key, name in MEASURES.items()}
+    return {name: Share(m.value, m.low, m.high) for name, m in measures.items()}
+
+
+def separation_figures(separation: Separation) -> dict[str, str]:
+    """Write each measure of polarization that has a value."""
+    return {name: measure(m) for name, m in measures_of(separation).items() if m.share is not None}
+
+
 def standing(summary: Summary) -> Iterator[str]:
-    """Say how many take no side, and how many copy text."""
+    """Say how many take no side, how far apart the camps are, and how many copy text."""
     if summary.unaligned.share is not None:
         yield f"Unaligned: {interval(summary.unaligned)} of accounts. The shares are of the rest."
+    if figures := separation_figures(summary.polarization):
+        listed = ", ".join(f"{name.lower()} {figure}" for name, figure in figures.items())
+        yield f"Polarization, from 0 to 1: {listed}."
+    if summary.polarization.trend:
+        yield summary.polarization.trend
     if summary.coordination.accounts:
         yield f"In bursts of copied text: {counted(summary.coordination.accounts, 'account')}."
+    if ringed := sum(ring.accounts for ring in summary.coordination.rings):
+        yield f"In groups that repost together within seconds: {counted(ringed, 'account')}."
 
 
 def cautions(summary: Summary) -> list[str]:

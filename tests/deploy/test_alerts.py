@@ -18,6 +18,9 @@ HEALTHY = {
     "factionwatch_last_post_timestamp_seconds": "1+60x60",
     "factionwatch_retraining_failing": "0x60",
     "factionwatch_dead_letters_total": "7x60",
+    "factionwatch_accounts_seen": "10000x90",
+    "factionwatch_accounts_coordinated": "500+1x90",
+    "factionwatch_accounts_in_rings": "12x90",
 }
 # The series that differ from healthy, for both workers or for each; the alerts at each minute.
 CASES = {
@@ -51,6 +54,17 @@ CASES = {
     "dead letters": (
         {"factionwatch_dead_letters_total": ("7x60", "0x5 1x55")},
         {4: [], 7: ["DeadLetters"], 25: []},
+    ),
+    "a burst": (
+        {"factionwatch_accounts_coordinated": "0x5 400x85"},
+        {9: [], 12: ["OrganisedActivity"]},
+    ),
+    "a ring, under a method that seeks no bursts": (
+        {
+            "factionwatch_accounts_coordinated": "_x90",
+            "factionwatch_accounts_in_rings": "0x5 14x85",
+        },
+        {9: [], 12: ["OrganisedActivity"]},
     ),
     "a restart is no dead letter": ({"factionwatch_dead_letters_total": "7x5 0x55"}, {7: []}),
 }

@@ -9,7 +9,6 @@ from contextlib import AsyncExitStack
 from prometheus_client import CollectorRegistry, Gauge
 
 from factionwatch.models.discovery.explain import Answer, Reason
-from factionwatch.models.measures import validation as coded
 from factionwatch.models.methods.diagnostics import Diagnostics, Iteration, LeadingTerm, SeedHealth
 from factionwatch.streams.results import health
 from factionwatch.streams.results import shares as published
@@ -20,15 +19,6 @@ from factionwatch.streams.web import serve
 NOW = 1_798_884_000  # 2027-01-02T10:00:00Z
 HOUR = 3600
 UNALIGNED = published.Share(0.2, 0.15, 0.25)
-LONG_NAMES = [
-    "Bündnis für Eichenwälder und Streuobstwiesen",
-    "Ulmenschutzgemeinschaftsvereinigungspartei",
-    "भारतीय बरगद और पीपल संरक्षण पार्टी",
-    "حزب النخيل والزيتون",
-    "מפלגת האלון",
-    "Bündnis für Eichenwälder und Streuobstgärten",
-    *("Oak", "Elm", "Ash", "Yew", "Pine", "樫の木の党"),
-]
 
 
 class Server:
@@ -120,38 +110,6 @@ def made_up_summary(shares):
             suggestions={name: terms(name, ["#plant"]) for name in shares},
         ),
         notes=["Few accounts carry a seed."],
-    )
-
-
-def crowded_monitor(factions):
-    """Long and right-to-left names, with every section that a page can have."""
-    weights = range(factions + 3, 3, -1)
-    names = LONG_NAMES[:factions]
-    monitor = MadeUpMonitor({n: w / sum(weights) for n, w in zip(names, weights, strict=True)})
-    figures, (first, *_, last) = monitor.figures, monitor.trend.points
-    figures.regions = {"North": first.window, "الجنوب": last.window, "Isle": withheld(names)}
-    before, after = (point.window.factions[names[0]] for point in (first, last))
-    figures.moves = [published.Move("North", names[0], before, after, False)]
-    figures.source.gaps = [health.Gap(iso_time(NOW - 8 * HOUR), iso_time(NOW - HOUR), "limit")]
-    figures.basis = coded.Basis(100, 0, 0.97, "100 coded accounts")
-    figures.validation = made_up_validation(last.window)
-    return monitor
-
-
-def made_up_validation(group):
-    names, shares = list(group.factions), coded.Shares(group.factions, UNALIGNED)
-    sides = range(len(names) + 1)
-    counts = [[20 if row == column else 1 for column in sides] for row in sides]
-    bins = [coded.CalibrationBin(0.8, 1, 60, 0.93, published.Share(0.9, 0.8, 0.95))]
-    return coded.Validation(
-        draws=[coded.Draw(1, 2500, 110, 100, 4, 6, 1, 0, 2)],
-        before=shares,
-        codes_alone=shares,
-        after=shares,
-        confusion=coded.Confusion([*names, "none"], [*names, "undecided"], counts, 0.9, 0.8),
-        uncalibrated=coded.Reliability(bins, 0.31),
-        calibrated=coded.Reliability(bins, 0.27),
-        agreement=coded.Agreement(2, 40, 36, 0.84, 0.7, 0.95),
     )
 
 

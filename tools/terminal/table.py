@@ -1,14 +1,18 @@
 """The summary, for a terminal."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
 
 from ...streams.pages import wording
 from ...streams.pages.formats import interval, number, percent, span
+from ...streams.pages.sections.coordination import coordination_tables
 from ...streams.pages.sections.method import iterations_table, seeds_table
+from ...streams.pages.sections.polarization import pairs_table
 from ...streams.pages.sections.regions import moves_table, regions_table
+from ...streams.pages.sections.story import story_parts, surge_sentence
 from ...streams.results.summary import Summary
 from .grid import Grid, printable
 from .sections import part_lines
@@ -41,12 +45,17 @@ def headline(summary: Summary, extra: ExtraColumns | None = None) -> Group:
 
 
 def details(summary: Summary) -> Iterator[RenderableType]:
-    """Yield the regions, the moves and what training found."""
+    """Yield the regions, what moved, organised activity and what training found."""
     findings = summary.findings
     if summary.regions:
         yield from part_lines(regions_table(summary.regions))
     if summary.moves:
         yield from part_lines(moves_table(summary))
+    if summary.polarization.pairs:
+        yield from part_lines(pairs_table(summary.polarization))
+    story = story_parts(summary.story) if summary.story else []
+    for part in (*story, *coordination_tables(summary.coordination, UTC)):
+        yield from part_lines(part)
     if len(findings.iterations) > 1:
         yield from part_lines(iterations_table(findings))
     if findings.stopped:
@@ -77,6 +86,8 @@ def _standing(summary: Summary) -> Iterator[str]:
         yield wording.what_is_counted(summary)
         yield wording.NOT_A_POLL
     yield from wording.standing(summary)
+    if summary.story and summary.story.surges:
+        yield surge_sentence(summary.story)
     decided = f"{accounts.decided:,} decided, {accounts.undecided:,} undecided"
     yield f"Accounts: {accounts.seen:,} seen, {decided}."
     counts = {"counted": posts.counted, "classified": posts.classified}

@@ -9,6 +9,8 @@ from ..formats import interval
 from .marks import block, dot, label, round_ticks, rule, whole_percent
 
 _ROW = 9  # Pixels for each faction in a row of intervals.
+_COLUMN = 200  # Pixels for a histogram's tallest column.
+_PIN = 0.12  # The part of a narrow chart's width that a pin and its number take.
 
 
 def bar(key: Key, length: float, colour: Colour, height: int = 5) -> Strip:
@@ -70,16 +72,26 @@ def interval_chart(
     return Chart(title, about, [*strips, Strip(axis, 14, None, 10, 16)], legend)
 
 
-def histogram(key: Key, counts: Sequence[float], ends: tuple[str, str], height: int = 90) -> Strip:
-    """Draw a column for each count, between the labels of the axis's two ends."""
+def histogram(
+    title: str, about: str, counts: Sequence[float], pins: Sequence[tuple[str, Colour, float]]
+) -> Chart:
+    """Draw a column for each count. A pin is a name, a colour and a place across, from 0 to 1."""
     most, width = max(counts) or 1, 1 / len(counts)
     marks = [
-        block(n * width, (n + 0.9) * width, height - tall, tall, key.colour or MUTED)
-        for n, tall in enumerate(height * count / most for count in counts)
+        block(n * width, (n + 0.9) * width, _COLUMN - tall, tall, MUTED, opacity=0.7)
+        for n, tall in enumerate(_COLUMN * count / most for count in counts)
     ]
-    marks += [rule((0, height), (1, height), MUTED)]
-    marks += [label(ends[0], 0, height + 14, "start"), label(ends[1], 1, height + 14, "end")]
-    return Strip(marks, height + 18, key)
+    marks.append(rule((0, _COLUMN), (1, _COLUMN), MUTED))
+    legend, row_ends = [], []
+    for number, (name, colour, place) in enumerate(sorted(pins, key=lambda pin: pin[2]), 1):
+        # A pin that would touch its neighbour goes a row lower.
+        row = next((at for at, end in enumerate(row_ends) if place - end > _PIN), len(row_ends))
+        row_ends[row : row + 1] = [place]
+        y = _COLUMN + 12 + 15 * row
+        marks += [dot(place, y, colour, 5), label(str(number), place, y + 4, "start", dx=7)]
+        legend.append(Key(name, colour, symbol=str(number)))
+    strip = Strip(marks, _COLUMN + 6 + 15 * len(row_ends), None, 6, 22)
+    return Chart(title, about, [strip], legend, size="half")
 
 
 def _largest(shares: Mapping[str, Share]) -> str:

@@ -9,7 +9,15 @@ from ..colours import MUTED
 from ..document import Chart, Facts, Key, Note, Part, Section, Table
 from ..formats import ago, bounds, counted, interval, moment, number, percent, seconds, span
 from ..view import View
-from ..wording import COUNTING, NOT_A_POLL, cautions, has_shares, verdict, what_is_counted
+from ..wording import (
+    COUNTING,
+    NOT_A_POLL,
+    cautions,
+    has_shares,
+    separation_figures,
+    verdict,
+    what_is_counted,
+)
 
 _MARKS_LISTED = 3
 
@@ -21,14 +29,15 @@ def answer_section(view: View) -> Section:
     facts = {}
     if summary.unaligned.share is not None:
         facts["Unaligned accounts"] = interval(summary.unaligned)
+    facts |= (apart := separation_figures(summary.polarization))
     facts |= {"Accounts": number(summary.accounts.seen), "Posts": number(summary.posts.counted)}
-    if summary.coordination.accounts:
-        facts["In bursts of copied text"] = counted(summary.coordination.accounts, "account")
     if not view.is_replay:
         facts["Newest post"] = ago(summary.source.last_post, summary.time)
-    parts += [Facts(facts), *(Note(note, "warn") for note in cautions(summary))]
+    parts.append(Facts(facts))
+    parts += [Note(trend, "wait")] if (trend := summary.polarization.trend) else []
+    parts += [Note(note, "warn") for note in cautions(summary)]
     terms = ["95% interval", "Seed"] if has_shares(summary) else ["Seed"]
-    terms += ["Unaligned"] * (summary.unaligned.share is not None)
+    terms += ["Unaligned"] * (summary.unaligned.share is not None) + ["Apart"] * bool(apart)
     if has_shares(summary):
         parts.append(Note(NOT_A_POLL))
     kicker = " · ".join(filter(None, [f"Share of {counting.unit}", view.period]))
@@ -116,7 +125,7 @@ def _trend(view: View, name: str) -> Chart | None:
         f"Each point covers {covered}, as the current model judges them. Bands are 95% "
         f"intervals. Times are in {view.zone}."
     )
-    height = 400 if len(view.choices.views) == 1 else 260
+    height = 460 if len(view.choices.views) == 1 else 260
     return trend_chart(title, about, timeline(view, view.points, groups), lines, height=height)
 
 

@@ -31,7 +31,8 @@ from factionwatch.streams.results.times import iso_time
 from factionwatch.tools.library.display import as_html
 from factionwatch.tools.terminal.table import details, headline
 from support import TREES
-from support.dashboard import HOUR, NOW, MadeUpMonitor, crowded_monitor
+from support.crowded_page import crowded_monitor
+from support.dashboard import HOUR, NOW, MadeUpMonitor
 
 
 @pytest.fixture
@@ -86,6 +87,25 @@ def test_every_output_says_what_the_shares_rest_on(monitor):
             assert f"rest on {basis}" in text
         assert ("validation" in page(own)) == (own is not monitor)
     assert "Krippendorff's alpha is 0.84 (95% interval 0.70 to 0.95)" in page(own)["validation"]
+
+
+def test_polarization_surges_and_bursts_reach_the_page_and_the_terminal():
+    monitor = crowded_monitor(3)
+    sections, watched = page(monitor), terminal(headline(monitor.figures))
+    for text in [sections["answer"], sections["polarization"], watched]:
+        assert "(0.45 to 0.51)" in text
+        assert "The camps drew apart." in text
+    assert "#hour72 (417 of" in watched
+    replayed = terminal(*details(monitor.figures))
+    for name, part in [("story", r"\+5.0\s+\+4.0\s+\+1.0"), ("coordination", r"40.0%\s+10.0%")]:
+        assert re.search(part, replayed)
+        assert re.search(part.replace(r"\s+", ".+"), sections[name])
+    assert "bot" not in re.findall(r"\w+", sections["coordination"])
+
+
+def test_a_measure_that_cannot_be_had_gives_its_reason(monitor):
+    monitor.figures.polarization.reposts.reason = "These posts hold no reposts."
+    assert "These posts hold no reposts." in page(monitor)["polarization"]
 
 
 def test_each_empty_state_says_what_is_awaited_and_draws_nothing(monitor):

@@ -1,7 +1,7 @@
 import pytest
 
 from support import eventually
-from support.dashboard import crowded_monitor
+from support.crowded_page import crowded_monitor
 from support.firefox import firefox
 from support.legibility import CASES, FAULTS, report_of
 

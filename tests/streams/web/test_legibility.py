@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 from factionwatch.streams.pages.formats import interval
 from support import TREES
 from support.commands import invoke
-from support.dashboard import LONG_NAMES, MadeUpMonitor, crowded_monitor
+from support.crowded_page import LONG_NAMES, crowded_monitor
+from support.dashboard import MadeUpMonitor
 from support.deploy import output_of
 from support.labelled import labelled_posts, write_posts
 from support.legibility import AXE, CASES, FAULTS, SERIOUS, report_of

@@ -3,6 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from factionwatch.streams.results.health import Gap
+from support.crowded_page import crowded_monitor
 from support.dashboard import MadeUpMonitor, withheld
 
 
@@ -45,6 +46,17 @@ def test_the_keyboard_works_the_trend_and_choices_outlive_a_reload(visit, server
     page.press("#trend .strips", "Home")
     page.keyboard.press("ArrowRight")
     expect(readout).to_contain_text("1 Jan 2027, 11:00 UTC · 2,477 accounts")
+
+
+def test_picking_a_time_shows_what_moved_then(visit, start_server):
+    page = visit(start_server(crowded_monitor(2)))
+    story, plot = page.locator("#story"), page.locator("#trend .drawing")
+    expect(story).to_contain_text("#hour72")
+    plot.click(position={"x": 0.25 * plot.bounding_box()["width"], "y": 50})
+    expect(story).to_contain_text("#hour24")
+    page.press("#trend .strips", "End")
+    page.keyboard.press("Enter")
+    expect(story).to_contain_text("#hour72")
 
 
 def test_the_address_may_name_any_zone(visit, server):

@@ -74,3 +74,19 @@ groups:
         annotations:
           summary: Broken records were set aside in the last 15 minutes.
           remedy: Read the campaign's dead-letters topic, mend the producer, and send them again.
+
+      # Only a rise counts, since a burst stays in the figures for as long as its posts are held.
+      - alert: FactionwatchOrganisedActivity
+        expr: >-
+          max by (job, campaign) ((
+          factionwatch_accounts_coordinated{job="factionwatch"}
+          - min_over_time(factionwatch_accounts_coordinated{job="factionwatch"}[1h])
+          > clamp_min(0.01 * factionwatch_accounts_seen{job="factionwatch"}, 20)
+          or factionwatch_accounts_in_rings{job="factionwatch"}
+          - min_over_time(factionwatch_accounts_in_rings{job="factionwatch"}[1h]) >= 10)
+          * on (job, instance) group_left (campaign) factionwatch_campaign_info{job="factionwatch"})
+        for: 5m
+        labels: { severity: info }
+        annotations:
+          summary: "{{ $value }} more accounts are copying text or reposting together than an hour ago."
+          remedy: See "Is any of it organised?" on the dashboard before you quote a move.
