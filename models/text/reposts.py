@@ -2,11 +2,13 @@
 
 import re
 
+from .tokens import DID
+
 # People who repost by hand vary the case, the colon and the spaces, and put a quotation mark, a
 # dot or a # first. After anything else, such as a word or an emoji, it is a comment on a post.
 _PREFIX = re.compile(
     r"""[\s"'“”«.#]{0,4}+[Rr][Tt][\s:.]{0,4}+[@＠]"""
-    r"(\w++(?:[.-]\w++)*+(?:@\w++(?:[.-]\w++)++)?+):?"
+    rf"({DID}|\w++(?:[.-]\w++)*+(?:@\w++(?:[.-]\w++)++)?+):?"
 )
 _LONGEST_PREFIX = 300  # A Bluesky handle, the longest kind, has up to 253 characters.
 

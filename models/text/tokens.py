@@ -10,11 +10,20 @@ from .normalising import normalised
 _TAG_PART = r"[\p{L}\p{M}\p{Nd}_\u200c\u200d\ua67e\u05be\u05f3\u05f4\uff5e\u301c\u309b\u309c\u30a0\u30fb\u3003\u0f0b\u0f0c\u00b7]"  # noqa: E501
 _TAG = rf"[#＃](?![\ufe0f\u20e3])(?={_TAG_PART}*?[\p{{L}}\p{{M}}]){_TAG_PART}++(?!://)"
 _LINK = regex.compile(r"(?i:https?://|www\.)\S*|(?<![\w.-])[A-Za-z0-9.-]+\.[A-Za-z]{2,}/\S*")
+DID = r"did:[a-z]++(?::[A-Za-z0-9_%-]++(?:\.[A-Za-z0-9_%-]++)*+)++"  # A Bluesky account's id.
+_NAME = r"[A-Za-z0-9_]++"
+_FULL_NAME = (
+    rf"{DID} | {_NAME}(?:[.-]++{_NAME})*+@[\w-]++(?:\.[\w-]++)++"
+    rf"| {_NAME}(?:-++{_NAME})*+(?:\.[A-Za-z0-9-]++){{2,}}"
+)
+# "@oak.org" is a handle on Bluesky, and "@oak" with a missing space on X. It is read both ways.
+_DOMAIN = r"[@＠][A-Za-z0-9][A-Za-z0-9-]*+\.[A-Za-z]{2,}+(?!\w)"
 _TOKEN = regex.compile(
     rf"""
       {_LINK.pattern}
     | (?<![\p{{L}}\p{{Nd}}&]\p{{M}}{{0,3}}) (?P<token>{_TAG})+
-    | (?<!\w) (?P<token>[@＠][A-Za-z0-9_]+ (?:(?:\.[A-Za-z0-9-]+){{2,}} | @[\w-]+(?:\.[\w-]+)+)?)
+    | (?<!\w) (?=[@＠]) (?:
+        (?P<token>.(?:{_FULL_NAME})) | (?=(?P<token>{_DOMAIN})|) (?P<token>.{_NAME}))
     | (?P<token>\p{{Regional_Indicator}}{{2}} | \p{{Extended_Pictographic}})
     | (?=[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}]) (?P<token>\X)
     | (?P<token>[\p{{L}}\p{{Nd}}] [[\p{{L}}\p{{M}}\p{{Nd}}]--[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}]]*+

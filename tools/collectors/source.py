@@ -153,7 +153,10 @@ def failure(
 
 def _asked_wait(status: int, headers: Mapping[str, str]) -> float:
     reset = headers.get("x-rate-limit-reset") or headers.get("x-ratelimit-reset")
-    value = headers.get("retry-after") or (reset if status == 429 else None) or ""
+    left = headers.get("x-rate-limit-remaining") or headers.get("x-ratelimit-remaining") or "0"
+    # A 429 for another cause, such as too many connections, also says when the limit resets.
+    spent = status == 429 and left == "0"
+    value = headers.get("retry-after") or (reset if spent else None) or ""
     if value.isdecimal() and len(value) < 9:
         return min(int(value), LONGEST_WAIT)
     try:

@@ -18,9 +18,10 @@ _BASE_32 = str.maketrans("234567abcdefghijklmnopqrstuvwxyz", "0123456789abcdefgh
 
 
 class _Feature(Struct, gc=False):
-    """Holds what a span of a post's text stands for, of which only a hashtag matters."""
+    """Holds what a span of a post's text stands for, of which hashtags and mentions matter."""
 
     tag: str | None = None
+    did: str | None = None
 
 
 class _Facet(Struct, gc=False):
@@ -83,6 +84,8 @@ class _Commit(Struct, gc=False):
         if record.facets or record.tags:
             features = [f for facet in record.facets or () for f in facet.features or ()]
             text = with_tags(text, [*(f.tag for f in features if f.tag), *(record.tags or ())])
+            # The text has a handle, which can change. A campaign may name the permanent id.
+            text = " ".join([text, *dict.fromkeys(f"@{f.did}" for f in features if f.did)])
         return post(id, did, text, time, ",".join(record.langs or ()), "", version)
 
     def _version(self, time: float | None) -> int:

@@ -48,6 +48,7 @@ class Status(Format):
     spoiler_text: str | None = None
     language: str | None = None
     tags: list[_Tag] | None = None
+    mentions: list[Account] | None = None
     reblog: "Status | None" = None
 
     marks = ("account",)
@@ -79,9 +80,11 @@ class Status(Format):
         text = f"{self.spoiler_text or ''}\n{text}".strip()
         if self.tags:  # The list is in lower case.
             lowered = text.lower()
-            return (
-                text + with_tags(lowered, [tag.name.lower() for tag in self.tags])[len(lowered) :]
-            )
+            text += with_tags(lowered, [tag.name.lower() for tag in self.tags])[len(lowered) :]
+        if self.mentions:  # The text shows most of them without their server.
+            written = set(text.split())
+            names = dict.fromkeys(f"@{name}" for m in self.mentions if (name := m.handle()))
+            text = " ".join([text, *(name for name in names if name not in written)])
         return text
 
 

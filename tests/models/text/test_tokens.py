@@ -28,6 +28,9 @@ def learned_from(text, campaign=TREES, language="en"):
         ("#one#two a#three &#39; #1", ["#one", "#two", "a", "three", "39", "1"]),
         ("https://example.org/#tag example.org/#tag (www.example.org)", []),
         ("Don’t @Ann. @bob.example.org: x@y", ["don't", "@ann", "@bob.example.org", "x", "y"]),
+        ("@oak-party.bsky.social, @a.b-c@x-y.org.", ["@oak-party.bsky.social", "@a.b-c@x-y.org"]),
+        ("@did:plc:a2b: @did:web:oak.org.", ["@did:plc:a2b", "@did:web:oak.org"]),
+        ("@Oak.org @ann-led @bo...so", ["@oak.org", "@oak", "org", "@ann", "led", "@bo", "so"]),
         ("yes❤️🇺🇸", ["yes", "❤", "🇺🇸"]),
     ],
 )

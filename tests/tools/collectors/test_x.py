@@ -1,4 +1,5 @@
 import json
+import re
 import time
 
 from aiohttp import web
@@ -15,7 +16,7 @@ TOKEN = {"FACTIONWATCH_X_TOKEN": "s3cret-token"}
 class Api(Server):
     def __init__(self, *pieces, rules=()):
         self.pieces, self.rules = list(pieces), list(rules)
-        self.limited_until = 0
+        self.limited_until, self.remaining = 0, "0"
         self.rule_errors = []
 
     async def handle(self, request):
@@ -24,6 +25,7 @@ class Api(Server):
         if request.path == "/2/tweets/search/stream":
             if time.time() < self.limited_until:
                 headers = {"x-rate-limit-reset": str(self.limited_until)}
+                headers["x-rate-limit-remaining"] = self.remaining
                 return web.Response(status=429, headers=headers)
             return await stream(request, self.pieces)
         if request.method == "GET":
@@ -69,6 +71,14 @@ def test_repeats_edits_a_disconnection_and_a_rate_limit(campaign_file):
     assert len(streams) == 3  # One of them was refused, and the next waited for the reset.
     assert "referenced_tweets.id" in streams[0].query["expansions"]
     assert "s3cret" not in collecting.log()
+
+
+def test_too_many_connections_cost_a_minute_and_not_the_whole_window(campaign_file):
+    with Api() as api:
+        api.limited_until, api.remaining = int(time.time()) + 880, "49"
+        with Collecting(campaign_file, "x", "--url", api.url, **TOKEN) as collecting:
+            collecting.until(lambda: "Trying again" in collecting.log())
+    assert re.search(r"HTTP 429.*Trying again in 60.0 s", collecting.log())
 
 
 def test_a_refused_rule_stops_it_before_anything_is_billed(campaign_file):
