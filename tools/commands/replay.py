@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 @click.option("--accounts", type=options.OUTPUT_FILE, help="Write each account's faction as CSV.")
 @click.option("--posts", type=options.OUTPUT_FILE, help="Write each post's faction as CSV.")
 @click.option("--series", type=options.OUTPUT_FILE, help="Write the shares over time as CSV.")
+@click.option("--graph", type=options.OUTPUT_FILE, help="Write the repost graph as GEXF.")
 @options.report
 @click.option(
     "--save", type=options.OUTPUT_FILE, help="Save the figures and model, to name later as FILE."
@@ -61,7 +62,7 @@ def command(
 
     if save_people and not outputs["save"]:
         raise click.UsageError("--save-people needs --save FILE.")
-    people = bool(save_people or outputs["accounts"] or outputs["posts"])
+    people = bool(save_people or outputs["accounts"] or outputs["posts"] or outputs["graph"])
     with ExitStack() as stack:
 
         def show(monitor: Snapshot) -> None:
@@ -111,6 +112,8 @@ def _write(result: "Result", outputs: dict[str, Path | None], save_people: bool)
         result.accounts.to_csv(path)
     if path := outputs["posts"]:
         result.posts.to_csv(path)
+    if path := outputs["graph"]:
+        result.graph(path)
     if path := outputs["series"]:
         text = series_csv(result.monitor.series(), result.campaign.faction_names)
         path.write_text(text, encoding="utf-8", newline="")

@@ -49,7 +49,7 @@ def replay(
         columns: The column that holds a field, where its name is unusual: `{"text": "body"}`.
         dates: How to read 01/02/2027, where the posts do not show it.
         encoding: The encoding of files that are not Unicode.
-        people: False keeps no ids, which saves memory but leaves out `accounts` and `posts`.
+        people: False keeps no ids, which saves memory but leaves out the tables of people.
 
     Raises:
         InputError: The posts, the campaign or an argument is wrong. The message has the remedy.
@@ -96,7 +96,11 @@ class Replay:
             summary, series = map(msgspec.json.encode, (engine.summary(), engine.series()))
             if self._people:
                 exports = engine.exports()
-                builders = {"accounts": exports.accounts, "posts": exports.posts}
+                builders = {
+                    "accounts": exports.accounts,
+                    "posts": exports.posts,
+                    "reposts": exports.reposts,
+                }
                 tables = {name: cache(_one_thread()(build)) for name, build in builders.items()}
         version, campaign = engine.version, without_folders(self._campaign)
         coding = codec.encode(version.coding) if version.coding else None

@@ -59,6 +59,11 @@ class Result:
         return Table(self._columns("posts"), self._check_output)
 
     @cached_property
+    def reposts(self) -> Table:
+        """A row for each pair of an account and a source that it reposts."""
+        return Table(self._columns("reposts"), self._check_output)
+
+    @cached_property
     def series(self) -> Table:
         """A row for each point in time, with the shares so far and in the window before it."""
         return Table(series_columns(self.monitor.series(), self.campaign), self._check_output)
@@ -69,9 +74,9 @@ class Result:
 
     @product_errors()
     def save(self, path: FilePath, *, people: bool = False) -> None:
-        """Write the result to a file for `load`. Only `people` adds the accounts and posts."""
+        """Write the result to a file for `load`. Only `people` adds the tables of people."""
         self._check_output(Path(path))
-        tables = {name: self._columns(name) for name in ("accounts", "posts") if people}
+        tables = {name: self._columns(name) for name in ("accounts", "posts", "reposts") if people}
         write_result(Path(path), self._figures, self._provenance(), tables)
 
     @product_errors()
@@ -82,6 +87,14 @@ class Result:
         self._check_output(Path(path))
         monitor = self.monitor
         write_replay_report(Path(path), monitor.summary(), monitor.series(), self._provenance())
+
+    @product_errors()
+    def graph(self, path: FilePath) -> None:
+        """Write the repost graph as GEXF, with each account's faction and position."""
+        from .gexf import write_gexf
+
+        self._check_output(Path(path))
+        write_gexf(Path(path), self.accounts, self.reposts)
 
     @contextmanager
     def serve(self, host: str = "127.0.0.1", port: int = 0) -> Iterator[str]:

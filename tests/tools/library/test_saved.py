@@ -31,10 +31,10 @@ def test_by_default_it_holds_the_figures_and_model_and_no_person(island, saved):
     assert loaded.summary == island.summary
     assert list(loaded.series) == list(island.series)
     assert loaded.classify(TEXT) == island.classify(TEXT)
-    # The summary itself names a few accounts that many others repost.
+    # The summary and the series' stories name a few accounts that many others repost.
+    figures = msgspec.json.encode([island.summary, island.monitor.series()])
     named, published = (
-        set(re.findall(rb"islander_0_\d+", data))
-        for data in (saved.read_bytes(), json.dumps(island.summary).encode())
+        set(re.findall(rb"islander_0_\d+", data)) for data in (saved.read_bytes(), figures)
     )
     assert named == published
     assert b"private-folder" not in saved.read_bytes()

@@ -32,7 +32,7 @@ def test_the_columns_of_accounts_and_posts(trees):
     result = factionwatch.replay(posts, trees, method="hashtags")
     assert result.accounts.columns == [
         *("account", "faction", "confidence", "posts"),
-        *("handle", "probability_Oak", "probability_Elm", "reasons"),
+        *("handle", "probability_Oak", "probability_Elm", "reasons", "position"),
     ]
     assert result.posts.columns == ["id", "author", "faction", "confidence", "iteration", "time"]
     assert [
