@@ -69,7 +69,10 @@ def burst_of(cores: TermSets, term_sets: TermSets, settings: Settings) -> Indice
     """Return the first burst that each post is a copy in, or NONE."""
     burst = np.full(len(term_sets), len(cores))
     if len(cores):
-        np.minimum.at(burst, *_matches(cores, _own_words(term_sets), settings))
+        known = np.bincount(term_sets.find(Vocabulary(distinct(cores.terms)))[0], None, len(burst))
+        likely = np.flatnonzero(known >= settings.copy_overlap * cores.sizes.min())
+        posts, found = _matches(cores, _own_words(term_sets.take(likely)), settings)
+        np.minimum.at(burst, likely[posts], found)
     return np.where(burst < len(cores), burst, NONE)
 
 

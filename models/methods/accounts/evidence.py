@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...campaign.schema import Campaign
-from ...features.featurizer import languages_of
 from ...primitives.columns import Columns, One, PerClass, Rest
-from ...text.style import negation_terms
 from ...text.term_sets import TermSets
 from ...text.terms import Vocabulary
 from .bursts import post_votes
@@ -18,7 +16,7 @@ from .learned import Learned
 from .lexicon import post_weights
 from .settings import Settings
 from .topic import account_evidence, post_odds
-from .voice import post_voices
+from .voice import post_voices, voice_marks
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ class Reader:
     def __init__(self, campaign: Campaign, learned: Learned, settings: Settings) -> None:
         self._learned, self._settings = learned, settings
         self._declarations = Declarations(campaign)
-        self._negations = Vocabulary(negation_terms(languages_of(campaign)))
+        self._marks = voice_marks(campaign)
         if words := learned.words:
             self._vocabulary, self._core = Vocabulary(words.terms), Vocabulary(words.topic.core)
             leans = words.lexicon.leans * words.lexicon.emphasis
@@ -71,5 +69,5 @@ class Reader:
         topic = account_evidence(
             words.topic, post_odds(words.topic, scores * 1.0, has_core, self._settings)
         )
-        voice = post_voices(term_sets, self._negations)
+        voice = post_voices(term_sets, self._marks)
         return Evidence(nothing + 1, votes, read, topic, voice, declared, lean.T)

@@ -6,10 +6,8 @@ import msgspec
 import numpy as np
 
 from ...campaign.schema import Campaign
-from ...features.featurizer import languages_of
 from ...features.keywords import learnable
 from ...primitives.arrays import Floats, normalised, softmax
-from ...text.style import negation_terms
 from ...text.term_sets import TermSets
 from ...text.terms import Vocabulary, kinds
 from ..sample import Sample
@@ -30,7 +28,7 @@ from .topic import (
     post_odds,
     sounds_on_topic,
 )
-from .voice import Voice, fit_voice, neutral_likelihood, post_voices
+from .voice import Voice, fit_voice, neutral_likelihood, post_voices, voice_marks
 
 SURE_HINT = 0.8
 BALANCING_ACCOUNTS = 10  # Added to each faction, so that a handful do not outweigh all others.
@@ -102,8 +100,7 @@ def prepare(campaign: Campaign, sample: Sample, start: Start, settings: Settings
     )
     population = replace(population, on_topic=on_topic)
 
-    negations = Vocabulary(negation_terms(languages_of(campaign)))
-    voices = corpus.by_account(post_voices(sample.term_sets, negations))
+    voices = corpus.by_account(post_voices(sample.term_sets, voice_marks(campaign)))
     # A thousand reposts of one seeded post show one voice, and not a thousand.
     distinct = corpus.by_account(corpus.copies**-0.5) / posts
     voice = fit_voice(

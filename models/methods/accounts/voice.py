@@ -7,10 +7,12 @@ partisans' voice in this stream, so the further the others fall below it, the mo
 import numpy as np
 from msgspec import Struct
 
+from ...campaign.schema import Campaign
+from ...features.featurizer import languages_of
 from ...primitives.arrays import Floats, sigmoid
-from ...text.style import EXCLAMATION, LINK
+from ...text.style import EXCLAMATION, LINK, negation_terms
 from ...text.term_sets import TermSets
-from ...text.terms import Kind, Vocabulary, kinds
+from ...text.terms import Kind, Vocabulary, kinds, sorted_terms
 from .settings import Settings
 
 LENGTH_WEIGHT = 0.7  # On the logarithm of a post's words. Each other mark counts 1.
@@ -28,14 +30,21 @@ class Voice(Struct, frozen=True):
     neutral: float  # The part of undeclared, on-topic accounts that back nobody.
 
 
-def post_voices(term_sets: TermSets, negations: Vocabulary) -> Floats:
+def voice_marks(campaign: Campaign) -> Vocabulary:
+    """Return the terms that `post_voices` looks for."""
+    return Vocabulary(sorted_terms([EXCLAMATION, LINK, *negation_terms(languages_of(campaign))]))
+
+
+def post_voices(term_sets: TermSets, marks: Vocabulary) -> Floats:
     """Return each post's voice, which is higher the more it reads like an opinion."""
     kind = kinds(term_sets.terms)
     voice = LENGTH_WEIGHT * np.log1p(term_sets.count(kind == Kind.STEM))
     voice += term_sets.count(kind == Kind.REPOST) > 0
-    voice[term_sets.find(negations)[0]] += 1
-    posts, marks = term_sets.find(_MARKS)
-    return voice + np.bincount(posts, np.where(_MARKS.terms == LINK, -1, 1)[marks], len(voice))
+    posts, columns = term_sets.find(marks)
+    styled = (kinds(marks.terms) == Kind.STYLE)[columns]
+    voice[posts[~styled]] += 1
+    signs = np.where(marks.terms == LINK, -1, 1)[columns[styled]]
+    return voice + np.bincount(posts[styled], signs, len(voice))
 
 
 def fit_voice(
@@ -70,6 +79,3 @@ def _standardised(voice: Voice, sums: Floats, posts: Floats) -> Floats:
     posts = np.maximum(posts, 1)
     precision = posts / (1 + PERSISTENCE * (posts - 1))
     return (sums / posts - voice.mean) / voice.deviation * np.sqrt(precision)
-
-
-_MARKS = Vocabulary(np.sort(np.array([EXCLAMATION, LINK], np.uint32)))
