@@ -39,6 +39,8 @@ Sheets = Annotated[
 
 
 class Faction(Struct, frozen=True):
+    """One side, and the keywords that point to it."""
+
     seeds: Keywords
     against: Keywords = ()
     mentions: Keywords = ()
@@ -47,6 +49,8 @@ class Faction(Struct, frozen=True):
 
 
 class Region(Struct, frozen=True):
+    """A place for which shares are given, and how to recognise it in a profile."""
+
     places: Annotated[tuple[Name, ...], Meta(description='a list of names: ["CO", "Denver"]')] = ()
     population: Count | None = None
     results: Percentages = {}
@@ -54,6 +58,8 @@ class Region(Struct, frozen=True):
 
 
 class IomNnSettings(Struct, frozen=True):
+    """The parameters of the IOM-NN paper."""
+
     features: Literal["words", "hashtags"] = "words"
     threshold: Fraction = 0.9
     min_increment: Fraction = 0.05
@@ -67,6 +73,8 @@ class IomNnSettings(Struct, frozen=True):
 
 
 class Campaign(Struct, frozen=True, kw_only=True):
+    """One question that is being monitored: its factions, their seeds and its settings."""
+
     name: Name
     factions: dict[str, Faction]
     topic: Topic | None = None
@@ -90,6 +98,7 @@ class Campaign(Struct, frozen=True, kw_only=True):
 
     @property
     def faction_names(self) -> list[str]:
+        """The factions' names, in the order that every array of factions uses."""
         return list(self.factions)
 
     @property
@@ -99,10 +108,12 @@ class Campaign(Struct, frozen=True, kw_only=True):
 
     @property
     def posts_topic(self) -> str:
+        """The Kafka topic that collectors write to."""
         slug = re.sub("[^a-z0-9]+", "-", fold(self.name)).strip("-")
         # A name in another script leaves no letters that Kafka accepts.
         suffix = "" if fold(self.name).isascii() else xxhash.xxh32_hexdigest(self.name.encode())
         return self.topic or "-".join(filter(None, [slug, suffix])) or "posts"
 
     def with_method(self, method: MethodName | None) -> "Campaign":
+        """Return the campaign with another method, or as it is if none is given."""
         return msgspec.structs.replace(self, method=method or self.method)

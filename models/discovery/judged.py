@@ -14,18 +14,23 @@ from ..text.term_sets import TermSets
 
 @dataclass(frozen=True)
 class Judged:
+    """A sample's accounts, with their tallies under one model."""
+
     model: Model
     sample: Sample
     tallies: Floats
 
     @classmethod
     def by(cls, model: Model, sample: Sample) -> Self:
+        """Score the sample's posts with the model."""
         return cls(model, sample, _tallies(model, sample, sample.term_sets, sample.account))
 
     def verdicts(self) -> Verdicts:
+        """Return the verdict on each account."""
         return self.model.judge(self.tallies)
 
     def shares(self) -> Floats:
+        """Return the factions' shares in the stream that the sample stands for."""
         return self.model.estimate((self.sample.weight @ self.verdicts().ballots)[None]).share[0]
 
     def plus(self, term_sets: TermSets, account: np.ndarray, sign: int = 1) -> Self:

@@ -11,6 +11,7 @@ from .judged import Judged
 
 
 def seed_health(campaign: Campaign, judged: Judged, *, with_shifts: bool) -> list[SeedHealth]:
+    """Check each seed, by judging its users without the posts that carry it."""
     sample, shares, rows = judged.sample, judged.shares(), judged.sample.term_sets.rows()
     activity = np.bincount(sample.account)
 

@@ -32,6 +32,7 @@ class Keywords:
 
     @classmethod
     def seeds(cls, campaign: Campaign) -> "Keywords":
+        """Return the campaign's seeds, with a group for each faction."""
         return cls([faction.seeds for faction in campaign.factions.values()])
 
     def present(self, term_sets: TermSets) -> NDArray[np.bool_]:

@@ -19,11 +19,15 @@ CONTRAST = 2  # A word is listed if one side uses it this many times as often as
 
 
 class Learned(Struct):
+    """The lists of positive and negative words that were found for each faction."""
+
     terms: np.ndarray  # Sorted.
     polarity: np.ndarray  # Terms by factions: 1 in its positive list, -1 in its negative one.
 
 
 class Adaptive(Volume):
+    """Counts posts by each faction's keywords, and by the words that go with them."""
+
     def __init__(self, campaign: Campaign, learned: Learned | None) -> None:
         super().__init__(campaign)
         self._keywords = _keywords(campaign)
@@ -42,6 +46,7 @@ class Adaptive(Volume):
 
 
 def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
+    """Find the words that go with each faction's positive and negative keywords."""
     present = _keywords(campaign).present(sample.term_sets)
     keyed = np.flatnonzero(present.any(axis=1))
     term_sets, (positive, negative) = sample.term_sets.take(keyed), np.hsplit(present[keyed], 2)
@@ -71,6 +76,7 @@ def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
 
 
 def build(campaign: Campaign, learned: Learned | None) -> Adaptive:
+    """Return the model that workers apply."""
     return Adaptive(campaign, learned)
 
 

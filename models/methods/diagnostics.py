@@ -18,12 +18,16 @@ class Iteration(Struct):
 
 
 class LeadingTerm(Struct):
+    """A term that speaks for a faction."""
+
     term: str
     accounts: int
     lean: float  # The fraction of the decided accounts using it that belong to the faction.
 
 
 class SeedHealth(Struct):
+    """How well one seed serves its faction."""
+
     seed: str
     faction: str
     accounts: int  # Its reach.
@@ -33,6 +37,8 @@ class SeedHealth(Struct):
 
 
 class Diagnostics(Struct):
+    """What one training found out."""
+
     iterations: list[Iteration] = []
     stopped: str = ""  # Why self-training ended.
     terms: dict[str, list[LeadingTerm]] = {}
@@ -58,5 +64,6 @@ def health(
 
 
 def largest_move(moves: Floats) -> float | None:
+    """Return the largest of the shares' moves, or None if any is unknown."""
     move = float(np.abs(moves).max())
     return None if np.isnan(move) else move

@@ -24,7 +24,10 @@ class Learned(Struct):
 
 
 class Emoji(Opinions):
+    """Counts posts about each faction by the sentiment of their emoji."""
+
     def sentiment(self, term_sets: TermSets) -> Floats:
+        """Return 1, 0 or -1 for each post."""
         vocabulary, scores = _ranking()
         rows, columns = term_sets.find(vocabulary)
         total = np.bincount(rows, scores[columns], minlength=len(term_sets))
@@ -32,10 +35,12 @@ class Emoji(Opinions):
 
 
 def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
+    """Check the campaign. There is nothing to learn."""
     return Learned(), Diagnostics(warnings=mention_warnings(campaign))
 
 
 def build(campaign: Campaign, learned: Learned | None) -> Emoji:
+    """Return the model that workers apply."""
     return Emoji(campaign)
 
 

@@ -33,16 +33,21 @@ class Network(Struct):
     output_bias: np.ndarray
 
     def probabilities(self, posts: "csr_array") -> Floats:
+        """Return posts by factions."""
         hidden = np.maximum(posts @ self.hidden_weights + self.hidden_bias, 0)
         return softmax(hidden @ self.output_weights + self.output_bias)
 
 
 class Learned(Struct):
+    """The networks that the runs trained."""
+
     vocabulary: np.ndarray
     runs: list[list[Network]]  # Each run's networks, one for each iteration.
 
 
 class IomNn(PostLabelling):
+    """Labels posts by their seeds, and then by each iteration's network in turn."""
+
     def __init__(self, campaign: Campaign, learned: Learned) -> None:
         super().__init__(campaign, runs=len(learned.runs))
         self._seeds = Keywords.seeds(campaign)
@@ -50,6 +55,7 @@ class IomNn(PostLabelling):
         self._networks = learned.runs
 
     def label(self, term_sets: TermSets) -> list[PostVerdicts]:
+        """Return the posts' labels in each run."""
         seeded = self._seeds.labels(term_sets)
         runs = [_from_seeds(seeded) for _ in self._networks]
         if any(self._networks):
@@ -61,10 +67,12 @@ class IomNn(PostLabelling):
 
 
 def build(campaign: Campaign, learned: Learned | None) -> IomNn:
+    """Return the model that workers apply."""
     return IomNn(campaign, learned or Learned(np.empty(0, np.uint32), [[]]))
 
 
 def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
+    """Run the paper's Algorithm 1 once for each run."""
     vocabulary = _most_used_terms(campaign, sample.term_sets)
     posts = sample.term_sets.matrix(Vocabulary(vocabulary))
     seeded = Keywords.seeds(campaign).labels(sample.term_sets)

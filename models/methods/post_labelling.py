@@ -36,6 +36,7 @@ class PostLabelling(ABC):
         """The posts' labels in each run."""
 
     def score(self, term_sets: TermSets, account_hash: NDArray[np.uint16]) -> Floats:
+        """Return each post's `Evidence`."""
         runs = self.label(term_sets)
         one_hot = [run.faction[:, None] == np.arange(self.factions) for run in runs]
         labelled = np.maximum(sum(run.faction != UNDECIDED for run in runs), 1)
@@ -44,6 +45,7 @@ class PostLabelling(ABC):
         return Evidence(np.hstack(one_hot), np.asarray(confidence), np.asarray(iteration)).array()
 
     def judge(self, tallies: Floats) -> Verdicts:
+        """Find the polarized accounts in each run."""
         counts = self._by_run(tallies)
         classified = counts.sum(axis=2, keepdims=True)
         fraction = counts / np.maximum(classified, 1)
@@ -63,6 +65,7 @@ class PostLabelling(ABC):
         )
 
     def judge_posts(self, evidence: Floats, tallies: Floats) -> PostVerdicts:
+        """Give each post the label that most runs gave it."""
         faction = _majority_of_runs(self._by_run(evidence))
         posts = Evidence.of(evidence, self.factions)
         return PostVerdicts(faction, posts.confidence, np.rint(posts.iteration).astype(np.intp))

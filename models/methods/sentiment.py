@@ -27,7 +27,10 @@ class Learned(Struct):
 
 
 class Sentiment(Opinions):
+    """Counts posts about each faction by a lexicon's sentiment."""
+
     def sentiment(self, term_sets: TermSets) -> Floats:
+        """Read back the grade that each post was stored with."""
         rows, sentiment = term_sets.rows(), np.zeros(len(term_sets))
         for grade, value in zip(_GRADES, np.linspace(-1, 1, len(_GRADES)), strict=True):
             sentiment[rows[term_sets.terms == grade]] = value
@@ -35,10 +38,12 @@ class Sentiment(Opinions):
 
 
 def extra_terms(campaign: Campaign) -> tuple[str, ExtraTerms]:
+    """Name and return the term that records each post's sentiment, since its text is not kept."""
     return "sentiment-1", _grades
 
 
 def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
+    """Check the campaign. There is nothing to learn."""
     warnings = mention_warnings(campaign)
     if set(map(language_code, campaign.languages)) - {"en"}:
         warnings.append("The sentiment lexicon is English, and misreads other languages.")
@@ -46,6 +51,7 @@ def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
 
 
 def build(campaign: Campaign, learned: Learned | None) -> Sentiment:
+    """Return the model that workers apply."""
     return Sentiment(campaign)
 
 

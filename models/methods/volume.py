@@ -43,10 +43,12 @@ class Volume(ABC):
         """Posts by factions. A row sums to 1 at most."""
 
     def score(self, term_sets: TermSets, account_hash: NDArray[np.uint16]) -> Floats:
+        """Return each post's `Evidence`."""
         votes = self.votes(term_sets)
         return Evidence(votes, np.eye(self.factions + 1)[sole_best(votes), :-1]).array()
 
     def judge(self, tallies: Floats) -> Verdicts:
+        """Return each account's verdict, with its posts' votes as its ballot."""
         accounts = Evidence.of(tallies, self.factions)
         votes = accounts.votes
         total = votes.sum(axis=1)
@@ -55,6 +57,7 @@ class Volume(ABC):
         return Verdicts(faction, confidence, accounts.label, Ballots(votes, total**2).array())
 
     def judge_posts(self, evidence: Floats, tallies: Floats) -> PostVerdicts:
+        """Judge each post by itself."""
         votes = Evidence.of(evidence, self.factions).votes
         faction = sole_best(votes)
         confidence = votes.max(axis=1) * (faction != UNDECIDED)
@@ -85,6 +88,7 @@ class Opinions(Volume):
         """For each post, from -1 to 1."""
 
     def votes(self, term_sets: TermSets) -> Floats:
+        """Count praise for the faction named, and blame for its rivals."""
         subject = self._mentions.labels(term_sets)[:, None]
         sentiment = self.sentiment(term_sets)[:, None] * (subject != UNDECIDED)
         against = (-sentiment).clip(0) / (self.factions - 1)
@@ -92,6 +96,7 @@ class Opinions(Volume):
 
 
 def mention_warnings(campaign: Campaign) -> list[str]:
+    """Name the factions that have no `mentions`."""
     return [
         f"{name} lists no mentions, so only its name finds the posts about it."
         for name, faction in campaign.factions.items()
@@ -100,5 +105,6 @@ def mention_warnings(campaign: Campaign) -> list[str]:
 
 
 def sole_best(scores: Floats) -> NDArray[np.intp]:
+    """Return each row's highest column, or UNDECIDED where there is a tie."""
     best = scores == scores.max(axis=1, keepdims=True)
     return np.where(best.sum(axis=1) == 1, best.argmax(axis=1), UNDECIDED)

@@ -11,6 +11,8 @@ MAX_LOG_ODDS = 20.0  # Gaussian Naive Bayes reaches millions, which would flatte
 
 
 class Sigmoid(Struct, tag=True):
+    """Platt's calibration, from log-odds to probabilities."""
+
     slope: float
     intercept: float
 
@@ -20,6 +22,8 @@ class Sigmoid(Struct, tag=True):
 
 
 class Isotonic(Struct, tag=True):
+    """A calibration that is any rising curve from log-odds to probabilities."""
+
     log_odds: np.ndarray
     probability: np.ndarray
 
@@ -48,6 +52,7 @@ class Scorer(Struct):
         return scores + self.bias
 
     def probabilities(self, counts: Any) -> Floats:
+        """Return each row's probability of each class."""
         scores = self.scores(counts)
         if not self.calibration:
             return softmax(scores)
@@ -57,6 +62,7 @@ class Scorer(Struct):
 
 
 def presence(counts: Any) -> Any:
+    """Turn a sparse matrix of counts into one of ones and zeros."""
     return type(counts)(
         ((counts.data > 0).astype(np.float32), counts.indices, counts.indptr), shape=counts.shape
     )

@@ -23,9 +23,11 @@ class Strata:
         self.tallies = Tallies(post_index, factions + 1, self._summarise)
 
     def note(self, slots: Indices, seed_labels: Indices) -> None:
+        """Record whose seeds the posts in these slots carry."""
         self.tallies.set(slots, np.eye(len(self._columns))[seed_labels])
 
     def of(self, slots: Indices) -> Indices:
+        """Return the stratum of each post's author."""
         return _strata(self.tallies.of_accounts(self._post_index.account_slots[slots]))
 
     def draw(self, thresholds: Sequence[int], codebook: Codebook | None = None) -> HashIndex:

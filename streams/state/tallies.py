@@ -25,10 +25,12 @@ class Tallies:
         self._total: Floats | None = None
 
     def evidence(self, slots: np.ndarray) -> Floats:
+        """Return the evidence of the posts in these slots."""
         self._evidence = grown(self._evidence, self._post_index.posts.size)
         return self._evidence.take(slots, axis=0).astype(np.float64)
 
     def of_accounts(self, account_slots: np.ndarray) -> Floats:
+        """Return the tallies of the accounts in these slots."""
         self._tallies = grown(self._tallies, self._post_index.accounts.size)
         return self._tallies.take(account_slots, axis=0)
 

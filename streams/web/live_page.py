@@ -58,4 +58,4 @@ class LivePage:
     def _address(self, name: str, chart: object) -> str:
         choices = self._choices
         query = {"view": choices.views[0], "period": choices.period, "zone": choices.zone}
-        return f"api/charts/{name}.svg?{urlencode(query)}"
+        return f"api/charts/{name}.svg?{urlencode(query | {'at': choices.at})}"

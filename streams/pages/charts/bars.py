@@ -75,14 +75,10 @@ def interval_chart(
 def histogram(
     title: str, about: str, counts: Sequence[float], pins: Sequence[tuple[str, Colour, float]]
 ) -> Chart:
-    """Draw a column for each count. A pin is a name, a colour and a place across, from 0 to 1.
-
-    The outer columns gather all that lies beyond, so they are pale, lest they be read as peaks.
-    """
-    opacities = [0.25, *[0.75] * (len(counts) - 2), 0.25]
+    """Draw a column for each count. A pin is a name, a colour and a place across, from 0 to 1."""
     most, width = max(counts) or 1, 1 / len(counts)
     marks = [
-        block(n * width, (n + 0.9) * width, _COLUMN - tall, tall, MUTED, opacity=opacities[n])
+        block(n * width, (n + 0.9) * width, _COLUMN - tall, tall, MUTED, opacity=0.7)
         for n, tall in enumerate(_COLUMN * count / most for count in counts)
     ]
     marks.append(rule((0, _COLUMN), (1, _COLUMN), MUTED))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from ...results.shares import Group, Point
-from ...results.times import iso_time
 from ..charts.bars import share_bar
 from ..charts.trend import Line, Span, Timeline, trend_chart
 from ..colours import MUTED
@@ -83,7 +82,6 @@ def timeline(view: View, points: Sequence[Point], groups: Sequence[Group]) -> Ti
     ]
     spans = [Span("Gap", seconds(gap.start), seconds(gap.end)) for gap in summary.source.gaps]
     spans += [Span("Seeds changed", t, t) for t in map(seconds, summary.model.seeds_changed)]
-    spans += [Span("Picked", t, t) for t in times if iso_time(t) == view.choices.at]
     return Timeline(times, captions, view.zone, spans)
 
 

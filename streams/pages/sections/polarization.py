@@ -72,8 +72,8 @@ def _spread(view: View, positions: Positions) -> Chart:
         for name, place in positions.factions.items()
     ]
     about = (
-        "Columns count the accounts at each position, and dots mark each faction's typical one. "
-        "Two dark humps mean that few stand between the camps. The pale columns gather all beyond."
+        "Columns count the accounts at each position, and the outer two also hold all beyond them. "
+        "Dots mark each faction's typical account. Two humps mean that few stand between the camps."
     )
     return histogram("Where the accounts stand", about, positions.parts, pins)
 

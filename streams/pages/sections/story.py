@@ -6,8 +6,6 @@ from ..formats import counted, number, stretch
 from ..view import View
 
 SURGES_SHOWN = 10
-WINDOWS_SHOWN = 5
-_HEADER = ["What surged", "Among", "Accounts", "The window before"]
 
 
 def story_section(view: View) -> Section:
@@ -20,13 +18,14 @@ def story_section(view: View) -> Section:
     if view.choices.can_pick:
         about += " Click a time on a trend for its window, or the trend's end for the latest."
     terms = ["Surge", *["Arrived or left", "Stayed and changed"] * bool(story.splits)]
-    return Section("story", "What moved", about, [*story_parts(story), *_largest(view)], terms)
+    return Section("story", "What moved", about, story_parts(story), terms)
 
 
 def story_parts(story: Story) -> list[Part]:
     """Show what surged, and how each faction's change divides."""
     rows = list(map(_surge, story.surges[:SURGES_SHOWN]))
-    parts: list[Part] = [Table(_HEADER, rows) if rows else Note("Nothing surged.")]
+    header = ["What surged", "Among", "Accounts", "The window before"]
+    parts: list[Part] = [Table(header, rows) if rows else Note("Nothing surged.")]
     if story.splits:
         rows = [
             [name, *(f"{100 * part:+z.1f}" for part in (s.change, s.turnover, s.conversion))]
@@ -48,22 +47,6 @@ def surge_sentence(story: Story) -> str:
 def _surge(surge: Surge) -> list[str]:
     counts = number(surge.accounts), number(surge.before)
     return [surge.term, surge.faction or "no faction", *counts]
-
-
-def _largest(view: View) -> list[Table]:
-    """Find the windows with the largest surges, none of which overlap. Paper has no other way."""
-    surges = [(s, p.story) for p in view.points if p.story for s in p.story.surges]
-    chosen: list[tuple[Surge, Story]] = []
-    for surge, story in sorted(surges, key=lambda pair: -pair[0].accounts):
-        apart = all(story.end <= other.start or other.end <= story.start for _, other in chosen)
-        if apart and len(chosen) < WINDOWS_SHOWN:
-            chosen.append((surge, story))
-    rows = [
-        [stretch(story.start.timestamp(), story.end.timestamp(), view.zone), *_surge(surge)]
-        for surge, story in sorted(chosen, key=lambda pair: pair[1].end)
-    ]
-    table = Table(["Window", *_HEADER], rows, "The largest surges of the whole period")
-    return [table] * (len(rows) > 1)
 
 
 def _picked(view: View) -> Story | None:
