@@ -9,8 +9,10 @@ from contextlib import ExitStack
 
 import pytest
 
+from factionwatch.models.campaign.file import load_campaign
 from factionwatch.tools.kafka.local_broker import free_port
 from support import FACTIONWATCH, ROOT, eventually, run
+from support.sheets import code, rows_of
 
 BLOCKS = [
     [shlex.split(line, comments=True) for line in block.splitlines()]
@@ -33,13 +35,34 @@ def test_the_make_targets_exist():
 
 
 def test_a_campaign_of_ones_own(tmp_path):
-    (tmp_path / "posts.csv").write_text(POSTS)
-    done = [run(*command[1:], cwd=tmp_path) for command in BLOCKS[1]]
-    assert [step.returncode for step in done] == [0] * 4, [step.stderr for step in done]
-    assert "66.7%" in done[1].stdout
-    assert "share_Oak" in (tmp_path / "trend.csv").read_text()
-    assert "My campaign" in (tmp_path / "report.html").read_text()
-    assert done[3].stdout.startswith("Oak")
+    rows = [
+        f"{tree}{n},2027-01-0{post + 1},#vote{tree} #{tree}{(n + post) % 9} #{tree}s day {n * post}"
+        for tree, size in (("oak", 200), ("elm", 100))
+        for n in range(size)
+        for post in range(4)
+    ]
+    (tmp_path / "posts.csv").write_text("\n".join(["author,time,text", *rows]))
+    *first, label, last = (command[1:] for command in BLOCKS[1])
+    done = [run(*command, cwd=tmp_path) for command in first]
+    assert [step.returncode for step in done] == [0] * 3, [step.stderr for step in done]
+    assert re.search(r"6[67]\.\d%", done[1].stdout)
+
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen([FACTIONWATCH, *label], cwd=tmp_path, **pipes) as page:
+        assert any("http://127.0.0.1" in line for line in page.stdout)
+        page.terminate()
+    factions = load_campaign(tmp_path / "campaign.toml").factions
+    names = {
+        faction.seeds[0].removeprefix("#").removeprefix("vote")[:3]: n
+        for n, faction in factions.items()
+    }
+    sheet = tmp_path / "sheet.csv"
+    code(sheet, [names[row["account"][:3]] for row in rows_of(sheet)])
+
+    coded = run(*last, cwd=tmp_path)
+    assert "100 coded accounts" in coded.stdout, coded.stderr
+    assert f"share_{names['oak']}" in (tmp_path / "trend.csv").read_text()
+    assert "100 coded accounts" in (tmp_path / "report.html").read_text()
 
 
 @pytest.mark.usefixtures("broker")

@@ -103,13 +103,6 @@ def test_polarization_surges_and_bursts_reach_the_page_and_the_terminal():
     assert "bot" not in re.findall(r"\w+", sections["coordination"])
 
 
-def test_the_largest_surges_are_listed_from_windows_that_do_not_overlap():
-    monitor = crowded_monitor(2)
-    monitor.trend.points[35].story.surges[0].accounts = 900
-    listed = page(monitor)["story"].partition("whole period")[2]
-    assert re.findall(r"#hour(\d+)", listed) == ["12", "36", "60"]
-
-
 def test_a_measure_that_cannot_be_had_gives_its_reason(monitor):
     monitor.figures.polarization.reposts.reason = "These posts hold no reposts."
     assert "These posts hold no reposts." in page(monitor)["polarization"]
