@@ -75,6 +75,8 @@ def _section(kind: type[Section], table: Any, path: str) -> Section:
     for key, value in _table(table, path).items():
         if key not in fields:
             raise InputError(f"{prefix}{key}: unknown key. {_unknown_key_remedy(key, fields)}")
+        if isinstance(value, str) and get_origin(fields[key].type) is Literal:
+            value = value.strip().lower()
         try:
             values[fields[key].name] = msgspec.convert(value, fields[key].type)
         except msgspec.ValidationError:

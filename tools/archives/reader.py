@@ -17,6 +17,7 @@ from ...streams.ingest.formats.rows import Options
 from ...streams.ingest.formats.times import DateOrder, Dates
 from .documents import is_document, record_batches
 from .lines import line_batches
+from .repairs import repaired
 from .sources import SAVED_RESULT, Source, Stream, as_utf_8, opened
 from .tables import Table
 
@@ -69,10 +70,10 @@ class SourceReader:
 
     def __iter__(self) -> Iterator[list[Event | Skip]]:
         if self._source.data is None:
-            return self._file()
+            return map(repaired, self._file())
         from .frames import memory_batches
 
-        return memory_batches(self._source.data, self._source.name, self._options)
+        return map(repaired, memory_batches(self._source.data, self._source.name, self._options))
 
     def _file(self) -> Iterator[list[Event | Skip]]:
         with opened(self._source) as stream:

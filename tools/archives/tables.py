@@ -8,6 +8,8 @@ from itertools import chain, islice
 
 from ...models.primitives.errors import InputError
 from ...streams.ingest.events import Event, Skip
+from ...streams.ingest.formats.advice import is_name
+from ...streams.ingest.formats.columns import find_columns
 from ...streams.ingest.formats.fields import UnreadableError
 from ...streams.ingest.formats.rows import Layout, Options
 from .lines import line_batches
@@ -84,7 +86,18 @@ class Table:
 
     @_long_cells()
     def _why_no_header(self, lines: list[str]) -> str:
-        names = max((names for *_, names in _candidates(lines)), key=_filled, default=[])
+        rows = [names for *_, names in _candidates(lines)]
+        names = max(rows, key=lambda names: _likeness(names, self._options), default=[])
+        # A file with no header has a post in its place, which a message must not quote.
+        first = next((row for row in rows if len(row) == len(names)), [])
+        if _likeness(names, self._options)[0] < 2:
+            names = first
+        if not (
+            find_columns(names, self._options.columns) or all(map(is_name, filter(None, names)))
+        ):
+            return (
+                "no header was found. Add a first row that names the columns, such as author,text."
+            )
         try:
             Layout(names, self._options, table=True)
         except UnreadableError as error:
@@ -173,8 +186,10 @@ def _is_left_open(cell: str) -> bool:
     return cell.lstrip().startswith('"') and cell.count('"') % 2 == 1
 
 
-def _filled(names: list[str]) -> int:
-    return sum(1 for name in names if name.strip() and name.count(" ") < 3)
+def _likeness(names: list[str], options: Options) -> tuple[int, int]:
+    """How like a header a row is: its columns with a known name, then those with any name."""
+    known = {places[0] for places in find_columns(names, options.columns).values()}
+    return len(known), sum(map(is_name, names))
 
 
 def _is_utf_8(line: bytes) -> bool:

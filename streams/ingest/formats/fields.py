@@ -47,6 +47,8 @@ def post(
     """
     if not (0 < len(id) <= MAX_NAME >= len(author) > 0 and len(repost_of) <= MAX_NAME):
         return _bad_names(id, author)
+    if id.isspace() or author.isspace():
+        return _bad_names(id.strip(), author.strip())
     if len(text) > MAX_TEXT:
         return Skip("too_large", f"the text is longer than {MAX_TEXT:,} characters")
     if not 0 <= version <= MAX_VERSION:

@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from ..events import Event, Skip
-from .columns import find_columns, no_such_column
+from .advice import no_such_column
+from .columns import find_columns
 from .fields import MAX_NAME, Reading, UnreadableError
 from .rows import Layout, Options
 

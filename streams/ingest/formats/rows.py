@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 
 from ..events import Event, Skip
-from .columns import find_columns, found, no_such_column, simplified
+from .advice import missing_columns, no_such_column
+from .columns import find_columns, simplified
 from .fields import (
     UnreadableError,
     close,
@@ -16,14 +17,17 @@ from .fields import (
     first_version,
     gap,
     is_float,
+    not_a_post,
     post,
     unescape_x,
 )
+from .row_text import NULLS, REMOVED, RowText, first_filled
+from .row_times import in_zone, on_date
 from .times import Dates, seconds
 
 _ORDER = "id author text time lang location handle repost_of repost_handle label kind version edits"
-_NULLS = {"NA", "N/A", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", "\\N", "<NA>"}
-_GUARDED = re.compile(r"""="(.*)"|'(\d+)""")  # How people keep a spreadsheet from rounding ids.
+# How people keep a spreadsheet from rounding ids.
+_GUARDED = re.compile(r"""="(.*)"|['"]+(\d+)['"]*""")
 _NOTICES = {"delete", "close", "gap"}
 _POST_KINDS = {"", "post", "edit", "tweet", "retweet", "repost", "reply", "quote", "original"}
 
@@ -56,12 +60,7 @@ class Layout:
         needed = ["text", "author"] if options.need_author else ["text"]
         missing = [name for name in needed if name not in columns]
         if missing and (table or columns.keys().isdisjoint(("kind", "repost_of"))):
-            raise UnreadableError(
-                "unknown_layout",
-                f"no column for {' or '.join(missing)}. {found(names)} Needed: "
-                f"{' and '.join(needed)}; id and time are used if present. "
-                f"Name one with --column {missing[0]}=NAME.",
-            )
+            raise missing_columns(missing, names, columns)
         best = {name: places[0] for name, places in columns.items()}
         simple = [simplified(name) for name in names]
         self.used = sorted({place for places in columns.values() for place in places})
@@ -71,7 +70,8 @@ class Layout:
         self._pick = itemgetter(*(best.get(name, -1) for name in _ORDER.split()))
         self._until = best.get("until", -1)
         self._date = best.get("date", -1) if best.get("date") != best.get("time") else -1
-        self._fuller = columns.get("fuller", [])
+        self._zone = best.get("zone", -1)
+        self._whole = whole if (whole := RowText(columns, simple)).needed else None
         self._places = columns.get("location", [])[1:]
         self._has_text = "text" in best
         self._options = options
@@ -85,22 +85,30 @@ class Layout:
         """Return the row's event. `row` has one more cell than there are columns, an empty one."""
         (id, author, text, time, lang, location, handle, repost_of, source, label, kind, version,
          edits) = self._pick(row)  # fmt: skip
-        if self._table and not _NULLS.isdisjoint((id, time, lang, location, repost_of, source)):
+        if self._table and not NULLS.isdisjoint((id, time, lang, location, repost_of, source)):
             id, time, lang, location, repost_of, source = (
-                "" if cell in _NULLS else cell
+                "" if cell in NULLS else cell
                 for cell in (id, time, lang, location, repost_of, source)
             )
         if self._date >= 0 and len(time) <= 14 and ":" in time:
-            time = f"{row[self._date]} {time}"
+            time = on_date(row[self._date], time)
+        if self._zone >= 0:
+            time = in_zone(time, row[self._zone])
         moment = seconds(time, self._options.dates)
+        handle = handle.strip().removeprefix("@")
         if not author.isalnum():
-            author = self._author(author, handle.strip())
+            if author in REMOVED:
+                return not_a_post("a post whose account was deleted")
+            author = self._author(author, handle)
         # In another tool's file, `kind` and `version` may mean something else.
         kind = kind and kind.strip().lower()
         if kind in _NOTICES or (self._plain and kind not in _POST_KINDS):
             return self._notice(kind, _unguarded(id), author, text, moment, row)
-        if self._fuller:
-            text = _first_filled(row, self._fuller) or text
+        if self._whole:
+            text, original = self._whole.read(row, text)
+            repost_of = repost_of or original
+        if len(text) == 9 and text in REMOVED:
+            return not_a_post("a post that was removed")
         if not (text or repost_of or (version and self._has_text)):
             return Skip("no_text", "the text is missing")
         if self._from_x:
@@ -113,13 +121,13 @@ class Layout:
         if edits:
             id, number = first_version(id, re.findall(r"\d+", edits))
         if not location and self._places:
-            location = _first_filled(row, self._places)
+            location = first_filled(row, self._places)
         if repost_of and not repost_of.isalnum():
             repost_of = exact_id(repost_of) or _unguarded(repost_of)
         anonymous = not (author or self._options.need_author)
         event = post(
             id, "-" if anonymous else author, text, moment, lang.strip(), location.strip(), number,
-            handle.strip(), repost_of, source.strip(), label.strip(),
+            handle, repost_of, source.strip(), label.strip(),
         )  # fmt: skip
         if anonymous and isinstance(event, Event):
             event.author = ""
@@ -158,13 +166,6 @@ class Layout:
         return delete(exact_id(id) or id, author, time)
 
 
-def _first_filled(row: list[str], places: list[int]) -> str:
-    for place in places:
-        if row[place] and row[place] not in _NULLS:
-            return row[place]
-    return ""
-
-
 def _unguarded(id: str) -> str:
     id = id.strip()
     return (match[1] or match[2] or "") if (match := _GUARDED.fullmatch(id)) else id
@@ -172,6 +173,6 @@ def _unguarded(id: str) -> str:
 
 def _version(cell: str) -> int:
     digits = exact_id(cell) or cell.strip()
-    if digits in _NULLS or not digits:
+    if digits in NULLS or not digits:
         return 0
     return int(digits) if digits.isdecimal() and len(digits) < 20 else -1

@@ -15,12 +15,12 @@ LATEST = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
 _EPOCH = datetime(1970, 1, 1)
 _SPREADSHEET_EPOCH = 25569  # 1970, in the days that spreadsheets count.
 _NUMBER = re.compile(r"(?:/Date\()?(\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?)(?:(?:[+-]\d{4})?\)/)?")
-_CLOCK = re.compile(
+CLOCK = re.compile(
     r"(?<![\d:+-])([01]?\d|2[0-3]):([0-5]\d)(?::([0-6]\d(?:\.\d+)?))?(?![\d:])(?:\s*([AaPp])\.?[Mm]\b\.?)?"
 )
 _YEAR_LAST = re.compile(r"(?<![\d/.-])(\d\d?)([/.-])(\d\d?)\2(?:\d{4}|\d\d)(?!\d)")
 # Only abbreviations with one meaning: IST, CST and BST each have several.
-_ZONE_HOURS = {
+ZONE_HOURS = {
     "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9,
     "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
 }  # fmt: skip
@@ -86,7 +86,7 @@ def seconds(value: Time, dates: Dates | None = None) -> float | None:
     if time is None:
         return None
     if 0 <= time < LATEST:
-        clock = _CLOCK.search(value)
+        clock = CLOCK.search(value)
         if past is not None and past <= time and clock and clock.end(1) == colon:
             if len(hours) > _MOST_HOURS:
                 hours.clear()
@@ -106,7 +106,9 @@ def _since_1970(number: float) -> float:
 
 
 def _spelled(value: str, dates: Dates | None) -> float | None:
-    if clock := _CLOCK.search(value):
+    if clock := CLOCK.search(value):
+        if CLOCK.match(value[clock.end() :].lstrip()):
+            raise ValueError("two times of day")
         hours, minutes, rest, half = clock.groups()
         hour = int(hours)
         if half:
@@ -163,6 +165,6 @@ def _parse_day(day: str, day_first: bool) -> tuple[float, tuple[int, int, str] |
 def _zone(name: str | None, offset: int | None) -> int | None:
     if offset is not None or name is None:
         return offset
-    if name not in _ZONE_HOURS:
+    if name not in ZONE_HOURS:
         raise ValueError("unknown time zone")
-    return _ZONE_HOURS[name] * 3600
+    return ZONE_HOURS[name] * 3600

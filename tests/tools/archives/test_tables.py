@@ -124,7 +124,7 @@ def test_other_tools_columns(read, content, expected):
 
 def test_an_unknown_layout_lists_what_was_found_and_what_is_needed(read):
     content = "Title\nwho;words;party\nann;a secret of my own;Oak\n"
-    with pytest.raises(InputError, match=r"found: who, words, party\. Needed: text and author"):
+    with pytest.raises(InputError, match=r"found: who, words, party\..*text=NAME.*author=NAME"):
         read(content)
     with pytest.raises(InputError, match=r"named 'side'\. Columns found: who, words, party"):
         read(content, columns={"text": "words", "label": "side"})
