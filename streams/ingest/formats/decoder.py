@@ -11,11 +11,26 @@ import msgspec
 from msgspec import DecodeError
 
 from ..events import Event, Skip
-from . import bluesky, mastodon, plain, x_compliance, x_scrapers, x_v1, x_v2, x_web
+from . import (
+    bluesky,
+    bluesky_feeds,
+    gnip,
+    mastodon,
+    outbox,
+    plain,
+    telegram,
+    x_compliance,
+    x_scrapers,
+    x_v1,
+    x_v2,
+    x_web,
+)
 from .base import Format
+from .columns import find_columns
 from .fields import MAX_RECORD_BYTES, Reading, UnreadableError, not_a_post
 from .objects import ObjectReader
 from .rows import Options
+from .wrappers import unwrapped
 
 _PLATFORMS: tuple[type[Format], ...] = (
     bluesky.JetstreamV1,
@@ -30,10 +45,19 @@ _PLATFORMS: tuple[type[Format], ...] = (
     x_compliance.ComplianceResult,
     mastodon.Status,
     mastodon.StreamMessage,
+    bluesky_feeds.FeedItem,
+    bluesky_feeds.PostView,
+    outbox.Activity,
+    gnip.Activity,
+    telegram.Chat,
+    telegram.Export,
 )
 _MARKS = {mark for format in _PLATFORMS for mark in format.marks}
 _LOOSE = (plain.PlainPost, x_v2.Flattened, x_scrapers.Snscrape)  # A misfit may still be a row.
-_LISTS = ("statuses", "posts", "tweets", "data", "results", "items", "records")
+_LISTS = (
+    "statuses", "posts", "tweets", "data", "results", "items", "records", "feed", "orderedItems",
+    "Items",
+)  # fmt: skip
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _FAILURES = (ValueError, RecursionError, UnreadableError, DecodeError)
 _TOO_LARGE = f"the record is larger than {MAX_RECORD_BYTES // 2**20} MiB: save one post to a line"
@@ -50,6 +74,8 @@ class Decoder:
     def __init__(self, options: Options) -> None:
         self._objects = ObjectReader(options)
         self._described = bool(options.columns)
+        # A name such as payload.text reaches through its wrapper, which must then stay on.
+        self._named_within = {n.partition(".")[0] for n in options.columns.values() if "." in n}
         # A user who names the text's column, or the like, knows better than any format.
         platforms = _PLATFORMS if options.columns.keys() <= {"label", "location"} else ()
         self._plain = () if self._described else (plain.PlainPost,)
@@ -126,6 +152,11 @@ class Decoder:
         return [item for one in readings for item in (one if isinstance(one, list) else [one])]
 
     def _read_object(self, value: dict[str, Any], record: bytes) -> Reading:
+        if (
+            self._named_within.isdisjoint(value)
+            and (inner := unwrapped(value, record)) is not value
+        ):
+            return self._read(inner)
         formats = self._formats if not _MARKS.isdisjoint(value) else self._plain
         for format in formats:
             if not format.recognises(value):
@@ -155,6 +186,9 @@ class Decoder:
             for key in _LISTS:
                 if isinstance(value.get(key), list):
                     return self._read(value[key])
+            if key := next((key for key in value if _lists_texts(value[key])), None):
+                detail = f"the posts seem to be listed under {key[:40]!r}: save one post to a line"
+                return Skip("unknown_layout", detail)
             raise
 
     def _read_around_bad_bytes(self, record: bytes) -> Reading:
@@ -164,6 +198,12 @@ class Decoder:
                 if (reading := _parser(format)(record).read()) is not None:
                     return reading
         return Skip("bad_encoding", "the text is not UTF-8: name its encoding with --encoding")
+
+
+def _lists_texts(value: Any) -> bool:
+    """No --column reaches into a list, so none should be suggested for one."""
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, dict) and find_columns(list(first), {}).keys() >= {"text", "author"}
 
 
 def _repaired(record: bytes) -> bytes:

@@ -22,6 +22,7 @@ from .times import Time, seconds
 _OTHER_NOTICES = {
     "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "friends",
     "user_protect", "user_unprotect", "user_suspend", "user_unsuspend", "user_undelete",
+    "info",
 }  # fmt: skip
 
 

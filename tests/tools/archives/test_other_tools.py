@@ -125,3 +125,10 @@ def test_a_message_suggests_only_what_helps_and_quotes_no_post(read, content, sa
 def test_a_method_may_be_written_in_capitals():
     text = 'name = "T"\nmethod = "HASHTAGS"\nfactions = {A.seeds = ["#a"], B.seeds = ["#b"]}'
     assert parse_campaign(text).method == "hashtags"
+
+
+def test_a_named_column_may_reach_through_a_wrapper(read):
+    record = {"schema": {}, "payload": {"by": "ann", "said": "hi"}}
+    for within in ("payload.", ""):
+        (event,) = read(lines(record), columns={"author": f"{within}by", "text": f"{within}said"})
+        assert (event.author, event.text) == ("ann", "hi")
