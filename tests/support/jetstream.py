@@ -45,13 +45,15 @@ class Jetstream(Server):
         if v2 and seq < self.floor:
             await socket.send_json({"$type": "message", "payload": {"name": "OutdatedCursor"}})
         wanted = request.query.getall("collections" if v2 else "wantedCollections")
+        kinds = request.query.getall("kinds", ["commit", "account", *["sync"] * v2])
         seq = max(seq, self.floor)
         while seq != self.hang_up_at:
             if seq == len(self.frames):
                 await asyncio.sleep(0.02)
                 continue
             frame = self.frames[seq]
-            if "commit" not in frame or frame["commit"]["collection"] in wanted:
+            asked = frame["kind"] in kinds
+            if asked and ("commit" not in frame or frame["commit"]["collection"] in wanted):
                 await socket.send_json(as_v2(frame, seq) if v2 else frame)
             seq += 1
         self.hang_up_at = None

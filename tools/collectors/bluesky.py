@@ -5,18 +5,21 @@ from collections.abc import AsyncGenerator, Iterable
 import aiohttp
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from ...streams.ingest.formats.bluesky import POSTS, REPOSTS
+from ...streams.ingest.events import Event
+from ...streams.ingest.formats.bluesky import POSTS, REPOSTS, TAKEN_DOWN
 from ...streams.ingest.formats.fields import MAX_RECORD_BYTES, UnreadableError, gap
 from ...streams.ingest.formats.times import seconds
-from .source import Heard, Position, RetryError, Source, failure, web_address
+from .resyncs import Resyncs
+from .source import Heard, Item, Position, RetryError, Source, Takedown, failure, web_address
 
 REWIND_SECONDS = 5  # Times are not quite in order, and differ between servers.
 HOLE_SECONDS = 60  # The network is never quiet for this long, so the server has skipped ahead.
 
 
 class _Frame(Struct):
-    """Holds the fields of a frame, of either version, that tell the stream's position."""
+    """Holds the fields of a frame, of either version, that the collector itself needs."""
 
     time_us: int | None = None
     payload: "_Frame | None" = None
@@ -24,6 +27,8 @@ class _Frame(Struct):
     time: str | None = None
     name: str | None = None
     error: str | None = None
+    account: "_Frame | None" = None
+    status: str | None = None
 
 
 _decode_frame = msgspec.json.Decoder(_Frame).decode
@@ -74,21 +79,37 @@ class Bluesky(Source):
 
     def read(self, frames: list[bytes], now: float) -> Heard:
         """Decode frames, adding a gap if the server resumed later than was asked."""
-        items = self._decoder.decode(frames)
+        resyncs = Resyncs(self.position.resyncs, self.position.time or 0)
+        items = [item for frame in frames for item in self._items(frame, resyncs)]
         if self._resuming and (first := self._first_position(frames)):
             last, resumed = self.position.time, first.time or 0
             if last is not None and resumed - last > (0 if self._outdated else HOLE_SECONDS):
                 items.append(gap("Jetstream no longer had these events", last, resumed))
             self._resuming = self._outdated = False
-        self.position = self._first_position(reversed(frames)) or self.position
+        position = self._first_position(reversed(frames)) or self.position
+        self.position = replace(position, resyncs=resyncs.began)
         return Heard(items)
+
+    def _items(self, frame: bytes, resyncs: Resyncs) -> Iterable[Item]:
+        for item in self._decoder.decode([frame]):
+            if type(item) is not Event:
+                if b'"sync"' in frame and (position := self._first_position([frame])):
+                    resyncs.note(frame, position.time or 0)
+            elif item.kind == "post":
+                item = resyncs.dated(item, frame)
+            elif item.kind == "close":
+                envelope = _envelope(frame)
+                account = (envelope.payload or envelope).account
+                if account and account.status == TAKEN_DOWN:
+                    item = Takedown(item.author, item.time)
+            yield item
 
     def _query(self, by_sequence: bool) -> list[tuple[str, str | int]]:
         query: list[tuple[str, str | int]] = [
             ("collections" if self._v2 else "wantedCollections", name) for name in (POSTS, REPOSTS)
         ]
         if self._v2:
-            query += [("kinds", "commit"), ("kinds", "account")]
+            query += [("kinds", kind) for kind in ("commit", "account", "sync")]
         if by_sequence and self.position.sequence is not None:
             query.append(("cursor", self.position.sequence))
         elif self.position.time is not None:

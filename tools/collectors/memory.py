@@ -2,14 +2,15 @@
 
 import math
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import groupby
 
 import msgspec
 
 from ...streams.ingest.events import Event
 from ...streams.ingest.formats.fields import is_bare
 from ..archives.originals import Originals, key
-from .source import Heard
+from .source import Heard, Item, Takedown
 
 OUT_OF_ORDER_SECONDS = 600  # How long a repost or a delete waits for its post.
 TEXT_SECONDS = 7 * 86400  # How long a post's text is kept for its reposts.
@@ -42,8 +43,17 @@ class Memory:
 
     def select(self, heard: Heard, now: float) -> list[Event]:
         """Return the events to forward. One that is delivered again is not returned again."""
+        chosen: list[Event] = []
+        # A takedown removes the posts before it, and spares those after it.
+        for _, run in groupby(heard.items, lambda item: type(item) is Takedown):
+            chosen += self._select(run, heard, now)
+        return chosen
+
+    def _select(self, items: Iterable[Item], heard: Heard, now: float) -> list[Event]:
         posts, bare, others = [], [], []
-        for event in heard.items:
+        for event in items:
+            if type(event) is Takedown:
+                others += self._deletes(event, now)
             if type(event) is not Event:
                 continue
             if event.kind != "post":
@@ -99,6 +109,17 @@ class Memory:
             [name, account, post.id, post.author, post.version, now],
         )
         return changed.rowcount > 0
+
+    def _deletes(self, takedown: Takedown, now: float) -> list[Event]:
+        # Read again after a reconnection, it must not remove the posts that came since.
+        name = key(f"takedown {takedown.author} {takedown.time}")
+        noted = self._run("INSERT OR IGNORE INTO gone VALUES (?, ?)", [name, now + TEXT_SECONDS])
+        if not noted.rowcount:
+            return []
+        ids = self._run(
+            "SELECT id FROM forwarded WHERE account = ?", [account_key(takedown.author)]
+        )
+        return [Event("delete", id, takedown.author, time=takedown.time) for (id,) in ids]
 
     def _take_back(self, event: Event, now: float) -> list[Event]:
         closing = event.kind == "close"

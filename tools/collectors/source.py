@@ -27,13 +27,24 @@ class Position(Struct, frozen=True):
     time: float | None = None
     sequence: int | None = None
     host: str = ""  # The server whose sequence it is.
+    resyncs: dict[int, float] = {}  # When each account's latest resync began, by its key.
+
+
+class Takedown(Struct):
+    """Says that an account's posts were taken down. Unlike a closed account, it may come back."""
+
+    author: str
+    time: float | None
+
+
+Item = Event | Skip | Takedown
 
 
 @dataclass
 class Heard:
     """Holds what some frames of a source decoded to."""
 
-    items: list[Event | Skip]
+    items: list[Item]
     aliases: dict[str, str] = field(default_factory=dict)  # The name that a post's delete will use.
 
 
@@ -121,7 +132,7 @@ class TokenSource(Source):
         while line := await response.content.readline(max_line_length=MAX_RECORD_BYTES):
             yield line.rstrip(b"\r\n")
 
-    def _gaps(self, now: float) -> list[Event | Skip]:
+    def _gaps(self, now: float) -> list[Item]:
         heard, reconnected = self.position.time, self._reconnected
         self.position, self._reconnected = Position(now), False
         if reconnected and heard is not None:

@@ -73,7 +73,7 @@ class X(TokenSource):
 
     def read(self, frames: list[bytes], now: float) -> Heard:
         """Decode lines, adding a gap after a break."""
-        return Heard(self._gaps(now) + self._decoder.decode(frames))
+        return Heard([*self._gaps(now), *self._decoder.decode(frames)])
 
     async def _check_as_x_asks(self, response: aiohttp.ClientResponse) -> None:
         """Unless it names a time, X wants 5 s after an error and 60 s after a limit, doubling."""

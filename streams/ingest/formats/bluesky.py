@@ -1,6 +1,7 @@
 """Bluesky's Jetstream, in both versions. A post's time is the server's: clients choose theirs."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -8,12 +9,13 @@ from msgspec import Raw, Struct, field
 
 from ..events import Event, Skip
 from .base import Format
-from .fields import close, delete, not_a_post, post, with_tags
+from .fields import UnreadableError, close, delete, not_a_post, post, with_tags
 from .times import seconds
 
 POSTS, REPOSTS = "app.bsky.feed.post", "app.bsky.feed.repost"
-_ERASED = ("deleted", "takendown")  # An account comes back from the other statuses.
-_REVISION = re.compile("[2-7ab][2-7a-z]{12}")
+TAKEN_DOWN = "takendown"
+_ERASED = ("deleted", TAKEN_DOWN)  # The other statuses are meant to pass.
+_TID = re.compile("[2-7ab][2-7a-z]{12}")  # Microseconds since 1970, and ten bits more.
 _BASE_32 = str.maketrans("234567abcdefghijklmnopqrstuvwxyz", "0123456789abcdefghijklmnopqrstuv")
 
 
@@ -90,9 +92,18 @@ class _Commit(Struct, gc=False):
 
     def _version(self, time: float | None) -> int:
         # Unlike its time, a revision is the same on every server and every delivery.
-        if _REVISION.fullmatch(self.rev):
+        if _TID.fullmatch(self.rev):
             return int(self.rev.translate(_BASE_32), 32) or 1
         return round((time or 0) * 1e6) or 1
+
+
+def written_at(rkey: str, created_at: object) -> float | None:
+    """Return the earlier of the times that a record's key and its `createdAt` claim, if any."""
+    times = [(int(rkey.translate(_BASE_32), 32) >> 10) / 1e6] if _TID.fullmatch(rkey) else []
+    with suppress(UnreadableError):
+        if isinstance(created_at, str) and (time := seconds(created_at)) is not None:
+            times.append(time)
+    return min(times, default=None)
 
 
 def _other(did: str, account: _Account | None, time: float | None) -> Event | Skip:
