@@ -9,7 +9,6 @@ from collections import Counter
 from contextlib import aclosing, suppress
 
 import aiohttp
-from aiohttp.http import HttpProcessingError
 
 from ...models.campaign.schema import Campaign
 from ...models.primitives.errors import FactionwatchError, InputError
@@ -17,18 +16,18 @@ from ...streams.ingest.events import Skip
 from ...streams.results.times import iso_time
 from ..kafka.event_producer import wire_lines
 from .forgetting import Requests, erase
+from .history import fetch_history
 from .memory import Memory
 from .outbox import Outbox
 from .relevance import Relevance
 from .sinks import FileSink, TopicSink
-from .source import RetryError, Source
+from .source import NETWORK_FAULTS, Heard, RetryError, Source
 
 FIRST_WAIT, LONGEST_WAIT = 0.25, 30.0
 TICK_SECONDS = 0.25
 REPORT_SECONDS = 60
 FORGET_SECONDS = 1
 _BATCH = 10_000
-_NETWORK_FAULTS = (aiohttp.ClientError, HttpProcessingError, OSError)
 
 
 class Collector:
@@ -41,6 +40,7 @@ class Collector:
         state: sqlite3.Connection,
         sink: TopicSink | FileSink,
         requests: Requests | None = None,
+        since: float | None = None,
     ) -> None:
         self._requests = requests
         self._source = source
@@ -53,12 +53,17 @@ class Collector:
         self._counts: Counter[str] = Counter()
         self._skipped: Counter[str] = Counter()
         source.resume(self._outbox.acknowledged(), self._outbox.written())
+        if since is not None and source.position.time is None:
+            source.start_from(since)
+        elif since is not None:
+            self._say("Going on from the saved state: --since applies only to the first start.")
 
     async def run(self, stop: asyncio.Event) -> None:
         """Collect until `stop` is set, and then try once more to deliver what is waiting."""
         ended = asyncio.Event()
         delivering = asyncio.create_task(self._deliver(ended))
-        works = self._listen(), self._tick(), self._forget(), stop.wait()
+        history = fetch_history(self._source, self._forward, self._say)
+        works = self._listen(), history, self._tick(), self._forget(), stop.wait()
         others = [asyncio.create_task(work) for work in works]
         done, _ = await asyncio.wait([delivering, *others], return_when=asyncio.FIRST_COMPLETED)
         for task in others:
@@ -72,8 +77,7 @@ class Collector:
 
     async def _listen(self) -> None:
         wait = FIRST_WAIT
-        timeout = aiohttp.ClientTimeout(total=None)
-        async with aiohttp.ClientSession(timeout=timeout, proxy=self._source.proxy()) as session:
+        async with self._source.session() as session:
             while True:
                 started, asked, cause = time.monotonic(), 0.0, "the server closed the connection"
                 try:
@@ -82,7 +86,7 @@ class Collector:
                     cause, asked = str(error), error.wait
                 except TimeoutError:
                     cause = f"silent for {self._source.idle_seconds:g} s"
-                except _NETWORK_FAULTS as error:
+                except NETWORK_FAULTS as error:
                     cause = str(error) or type(error).__name__
                 except InputError as error:
                     raise InputError(self._without_token(str(error))) from None
@@ -114,7 +118,9 @@ class Collector:
             return
         if self._deadline and not self._deadline.expired():
             self._deadline.reschedule(asyncio.get_running_loop().time() + self._source.idle_seconds)
-        heard = self._source.read(frames, time.time())
+        self._forward(self._source.read(frames, time.time()))
+
+    def _forward(self, heard: Heard) -> None:
         events = self._memory.select(heard, self._stream_time())
         self._outbox.add(wire_lines(events), self._source.position)
         self._counts["read"] += len(heard.items)

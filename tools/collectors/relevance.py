@@ -1,6 +1,7 @@
 """Whether a post concerns the campaign."""
 
 import re
+import unicodedata
 
 from ...models.campaign.schema import Campaign
 from ...models.features.featurizer import named_tokens
@@ -28,3 +29,9 @@ class Relevance:
             might_match(fold(chunk)) and not self.tokens.isdisjoint(tokenize(chunk))
             for chunk in post.text.split()
         )
+
+
+def spellings(keyword: str) -> list[str]:
+    """Return a keyword with its accents and without, for a server that tells them apart."""
+    written = unicodedata.normalize("NFKC", keyword.strip())
+    return list(dict.fromkeys([written.lower() if written.isascii() else written, fold(written)]))

@@ -1,24 +1,33 @@
-"""What the collector needs of a live source, and the HTTP that sources share."""
+"""What the collector needs of a live source, and how a server's refusals are understood."""
 
-import ipaddress
-import os
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, Mapping
 from dataclasses import dataclass, field
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
+from aiohttp.http import HttpProcessingError
 from msgspec import Struct
 from yarl import URL
 
 from ...models.primitives.errors import InputError
 from ...streams.ingest.events import Event, Skip
 from ...streams.ingest.formats.decoder import Decoder
-from ...streams.ingest.formats.fields import MAX_RECORD_BYTES, UnreadableError, gap
+from ...streams.ingest.formats.fields import UnreadableError
 from ...streams.ingest.formats.rows import Options
 from ...streams.ingest.formats.times import seconds
 
 LONGEST_WAIT = 3600  # Seconds, whatever a server asks.
+NETWORK_FAULTS = (aiohttp.ClientError, HttpProcessingError, OSError)
+
+
+class Backlog(Struct, frozen=True):
+    """Records which earlier posts are still to be fetched, a page at a time."""
+
+    since: float
+    until: float
+    queries: tuple[str, ...]
+    cursor: str = ""  # The next page of the first query.
 
 
 class Position(Struct, frozen=True):
@@ -28,6 +37,7 @@ class Position(Struct, frozen=True):
     sequence: int | None = None
     host: str = ""  # The server whose sequence it is.
     resyncs: dict[int, float] = {}  # When each account's latest resync began, by its key.
+    backlog: Backlog | None = None
 
 
 class Takedown(Struct):
@@ -73,13 +83,19 @@ class Source:
         """Choose where to go on from, given the positions that an earlier run saved."""
         self.position = acknowledged or written or Position()
 
-    def proxy(self) -> str | None:
-        """Return the proxy that the environment names for this source, if any.
+    def start_from(self, since: float) -> None:
+        """Begin at an earlier time than now. Only for a source that has no position yet."""
+        self.position = Position(since)
 
-        aiohttp's own use of the environment would also send passwords from .netrc.
-        """
+    def session(self) -> aiohttp.ClientSession:
+        """Make an HTTP client, with the proxy that the environment names for this source."""
+        # aiohttp's own use of the environment would also send passwords from .netrc.
         direct = self.url.scheme != "https" or proxy_bypass(self.url.host or "")
-        return None if direct else getproxies().get("https")
+        return aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0),
+            timeout=aiohttp.ClientTimeout(total=None, sock_read=self.idle_seconds),
+            proxy=None if direct else getproxies().get("https"),
+        )
 
     def frames(self, session: aiohttp.ClientSession) -> AsyncGenerator[bytes]:
         """Open a connection at `position`, and yield its frames. An empty one is a sign of life."""
@@ -89,55 +105,9 @@ class Source:
         """Decode frames of one connection, and move `position` past them."""
         raise NotImplementedError
 
-
-class TokenSource(Source):
-    """Reads a stream of lines that needs a token. It has no cursor, so every break is a gap."""
-
-    def __init__(self, url: str, variable: str) -> None:
-        super().__init__()
-        self.url = web_address(url, "https")
-        self.token = os.environ.get(variable, "").strip()
-        self._variable = variable
-        self._reconnected = False
-        if not self.token:
-            raise InputError(f"Set {variable} to your {self.name} access token.")
-        if not (self.token.isascii() and self.token.isprintable()) or " " in self.token:
-            raise InputError(f"{variable} must hold the token alone, with no spaces.")
-        self._authorization(self.url)
-
-    def resume(self, acknowledged: Position | None, written: Position | None) -> None:
-        """Go on from the last event that was read, which is where the gap begins."""
-        self.position = written or acknowledged or Position()  # Where the gap begins.
-
-    def _authorization(self, url: URL) -> dict[str, str]:
-        if url.scheme != "https" and not _is_loopback(url.host or ""):
-            raise InputError(f"The token would reach {url.host} unencrypted. Use https.")
-        return {"Authorization": f"Bearer {self.token}"}
-
-    async def _check(self, response: aiohttp.ClientResponse, wait: float = 0) -> None:
-        if response.status < 300:
-            return
-        said = " ".join((await response.content.read(4096)).decode(errors="replace").split())
-        said = said.replace(self.token, "…")[:200]
-        if response.status in (401, 403):
-            raise InputError(
-                f"{self.name} refused the token (HTTP {response.status}: {said}). "
-                f"Check {self._variable} and what it may read."
-            )
-        raise failure(self.name, response.status, response.headers, said, wait)
-
-    async def _lines(self, response: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
-        self._reconnected = True
-        yield b""
-        while line := await response.content.readline(max_line_length=MAX_RECORD_BYTES):
-            yield line.rstrip(b"\r\n")
-
-    def _gaps(self, now: float) -> list[Item]:
-        heard, reconnected = self.position.time, self._reconnected
-        self.position, self._reconnected = Position(now), False
-        if reconnected and heard is not None:
-            return [gap(f"The collector was not connected to {self.name}", min(heard, now), now)]
-        return []
+    async def earlier(self, session: aiohttp.ClientSession, backlog: Backlog) -> Heard:
+        """Fetch and decode the backlog's next page, and move `position` past it."""
+        raise NotImplementedError
 
 
 def web_address(text: str, scheme: str) -> URL:
@@ -174,10 +144,3 @@ def _asked_wait(status: int, headers: Mapping[str, str]) -> float:
         return min(max((seconds(value) or 0) - time.time(), 0), LONGEST_WAIT)
     except UnreadableError:
         return 0
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -1,24 +1,37 @@
 """X's filtered stream, with rules made from the campaign."""
 
+import asyncio
 import sys
-import unicodedata
+import time
 from collections.abc import AsyncGenerator
 from typing import Any
 
 import aiohttp
+from msgspec import Struct
 
 from ...models.campaign.schema import Campaign
 from ...models.primitives.errors import InputError
-from ...models.text.tokens import fold
-from .source import Heard, RetryError, TokenSource
+from ...streams.ingest.formats.fields import gap
+from ...streams.results.times import iso_time
+from .relevance import spellings
+from .source import Backlog, Heard, RetryError
+from .token_source import TokenSource
 
 TOKEN_VARIABLE = "FACTIONWATCH_X_TOKEN"
 RULE_LENGTH = 512  # The shortest limit of any level of access.
+SEARCH_SECONDS = 7 * 86400 - 60  # How far back a search may begin, less a margin for clocks.
+SEARCH_DELAY = 30  # A search must end at least 10 seconds ago.
 _FIELDS = {
     "tweet.fields": "author_id,created_at,lang,note_tweet,referenced_tweets,edit_history_tweet_ids",
     "expansions": "author_id,referenced_tweets.id,referenced_tweets.id.author_id",
     "user.fields": "username,location",
 }
+
+
+class _Page(Struct):
+    """Holds the part of a page of results that names the next."""
+
+    meta: dict[str, Any]
 
 
 def rules(campaign: Campaign) -> list[str]:
@@ -28,9 +41,7 @@ def rules(campaign: Campaign) -> list[str]:
     others = [word for faction in factions for word in (*faction.against, *faction.mentions)]
     terms = []
     for keyword in (*seeds, *others, *campaign.keywords):
-        # The stream tells accents apart, and the workers do not.
-        for word in (unicodedata.normalize("NFKC", keyword.strip()), fold(keyword.strip())):
-            word = word.lower() if word.isascii() else word
+        for word in spellings(keyword):
             if not word.startswith("@"):
                 terms.append(word if word.startswith("#") or word.isalnum() else f'"{word}"')
             elif word[1:].replace("_", "").isalnum():  # Not another platform's account.
@@ -54,7 +65,7 @@ class X(TokenSource):
     def __init__(self, url: str, campaign: Campaign) -> None:
         super().__init__(url, TOKEN_VARIABLE)
         self._stream = self.url / "2/tweets/search/stream"
-        self._rules = rules(campaign)
+        self._rules = self.queries = rules(campaign)
         self._tag = f"factionwatch:{campaign.posts_topic}"
         self._rules_are_set = False
         self._refusals = 0
@@ -68,12 +79,26 @@ class X(TokenSource):
         headers = self._authorization(self.url)
         async with session.get(self._stream, params=_FIELDS, headers=headers) as response:
             await self._check_as_x_asks(response)
+            yield self._connected()
             async for line in self._lines(response):
                 yield line
 
     def read(self, frames: list[bytes], now: float) -> Heard:
         """Decode lines, adding a gap after a break."""
         return Heard([*self._gaps(now), *self._decoder.decode(frames)])
+
+    async def _page(self, session: aiohttp.ClientSession, backlog: Backlog) -> tuple[Heard, str]:
+        await asyncio.sleep(backlog.until + SEARCH_DELAY - time.time())
+        start = max(backlog.since, time.time() - SEARCH_SECONDS)
+        period = {"start_time": iso_time(start), "end_time": iso_time(backlog.until + 1)}
+        query = {"query": backlog.queries[0], "max_results": 100, **period, **_FIELDS}
+        if backlog.cursor:
+            query["next_token"] = backlog.cursor
+        body, page = await self._get(session, self.url / "2/tweets/search/recent" % query, _Page)
+        heard, cursor = Heard([*self._decoder.decode([body])]), page.meta.get("next_token") or ""
+        if start > backlog.since and not cursor and len(backlog.queries) == 1:
+            heard.items.append(gap("X searches only the last 7 days", backlog.since, start))
+        return heard, str(cursor)
 
     async def _check_as_x_asks(self, response: aiohttp.ClientResponse) -> None:
         """Unless it names a time, X wants 5 s after an error and 60 s after a limit, doubling."""

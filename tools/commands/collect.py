@@ -1,5 +1,7 @@
 """The `collect` command."""
 
+import re
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +14,26 @@ from . import options
 
 if TYPE_CHECKING:
     from ..collectors.source import Source
+
+
+_UNITS = {"m": 60, "h": 3600, "d": 86400}
+_EARLIEST = 1_136_073_600  # 2006, before any of the platforms.
+
+
+def _since(_context: click.Context, _option: click.Parameter, value: str | None) -> float | None:
+    from ...streams.ingest.formats.fields import UnreadableError
+    from ...streams.ingest.formats.times import seconds
+
+    if value is None:
+        return None
+    ago = re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([mhd])", value.strip().lower())
+    try:
+        since = time.time() - float(ago[1]) * _UNITS[ago[2]] if ago else seconds(value)
+    except UnreadableError:
+        since = None
+    if since is None or not _EARLIEST <= since <= time.time():
+        raise click.BadParameter("give a past time, such as 12h, 3d or 2027-01-02T10:00Z.")
+    return since
 
 
 @click.group("collect")
@@ -34,7 +56,13 @@ def _collector(function: Callable[..., None]) -> Callable[..., None]:
         type=click.Path(file_okay=False, path_type=Path),
         help="Keeps the cursor and what was forwarded.  [default: the user's state folder]",
     )
-    return options.campaign(options.broker(output(state(function))))
+    since = click.option(
+        "--since",
+        metavar="TIME",
+        callback=_since,
+        help="At the first start, also fetch posts from this time on, such as 12h or 2027-01-02.",
+    )
+    return options.campaign(options.broker(output(state(since(function)))))
 
 
 @command.command()
@@ -56,13 +84,17 @@ def bluesky(url: str, campaign: Campaign, **destination: Any) -> None:
 
 
 @command.command()
-@click.option("--url", required=True, help="The server, such as mastodon.social.")
+@click.option("--url", required=True, help="The server on which the token's account is.")
 @_collector
 def mastodon(url: str, campaign: Campaign, **destination: Any) -> None:
-    """From a server's public timeline. Set FACTIONWATCH_MASTODON_TOKEN."""
+    """From a server's public and hashtag feeds. Set FACTIONWATCH_MASTODON_TOKEN.
+
+    The server hides what the token's account has blocked, muted or filtered by language, which
+    biases the shares. Use an account that is kept for collecting.
+    """
     from ..collectors.mastodon import Mastodon
 
-    source = Mastodon(url, campaign.silent_seconds)
+    source = Mastodon(url, campaign)
     # Deletes name a post by a number that is the server's own.
     _collect(source, f"mastodon.{source.url.raw_host}", campaign, **destination)
 
@@ -87,6 +119,7 @@ def _collect(
     broker: str,
     output: str | None,
     state: Path | None,
+    since: float | None,
 ) -> None:
     import asyncio
     import signal
@@ -118,9 +151,8 @@ def _collect(
         closing(TopicSink(cluster, campaign) if cluster else FileSink(file)) as sink,
     ):
         click.echo(f"Keeping state in {path}", err=True)
+        requests = Requests(path, campaign, cluster)
         try:
-            asyncio.run(
-                run(Collector(source, campaign, database, sink, Requests(path, campaign, cluster)))
-            )
+            asyncio.run(run(Collector(source, campaign, database, sink, requests, since)))
         except sqlite3.Error as error:
             raise FactionwatchError(f"Cannot write {path} ({error}). Check the disk.") from None

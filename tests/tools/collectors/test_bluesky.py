@@ -7,13 +7,16 @@ from itertools import pairwise
 
 import pytest
 from aiohttp import web
+from click.testing import CliRunner
 
 from factionwatch.models.campaign.file import load_campaign
 from factionwatch.streams.ingest.formats import decode_record
+from factionwatch.streams.results.times import iso_time
 from factionwatch.tools.collectors.bluesky import Bluesky
 from factionwatch.tools.collectors.collector import Collector
 from factionwatch.tools.collectors.outbox import open_state
 from factionwatch.tools.collectors.sinks import FileSink
+from factionwatch.tools.commands.collect import command
 from support.jetstream import START, V1, V2, Jetstream
 from support.records import (
     REPOSTS,
@@ -86,6 +89,25 @@ def test_events_that_aged_out_leave_a_gap(campaign_file, path):
             first, after, gap = collecting.stop_after(3)
     assert (gap["kind"], gap["time"], gap["until"]) == ("gap", first["time"], after["time"])
     assert after["author"] == "did:plc:bob"
+
+
+@pytest.mark.parametrize(("path", "floor"), [(V1, 0), (V2, 2)])
+def test_it_starts_from_an_earlier_time_or_says_what_the_server_lacks(campaign_file, path, floor):
+    with Jetstream() as server:
+        server.add(*(commit(name, 1, "#voteoak") for name in ("ann", "bob", "cy")), pause=3600)
+        server.floor, since = floor, iso_time(round(START) + 7190)
+        arguments = "bluesky", "--url", server.url + path, "--since", since
+        with Collecting(campaign_file, *arguments) as collecting:
+            events = collecting.stop_after(2)
+    assert [e.get("author") or e["time"] for e in events] == (
+        ["did:plc:cy", since] if floor else ["did:plc:bob", "did:plc:cy"]
+    )
+
+
+@pytest.mark.parametrize("since", ["soon", "", "12", "2999-01-01", "99999d"])
+def test_a_time_that_is_not_in_the_past_is_refused(since):
+    done = CliRunner().invoke(command, ["bluesky", "--since", since, "--url", "ws://127.0.0.1:0"])
+    assert (done.exit_code, "give a past time" in done.output) == (2, True)
 
 
 def test_a_sequence_number_is_not_taken_to_another_server(campaign_file):

@@ -1,10 +1,14 @@
 import json
+import time
 
 import pytest
 from aiohttp import web
 
+from factionwatch.models.campaign.file import load_campaign
 from factionwatch.models.primitives.errors import InputError
+from factionwatch.streams.results.times import iso_time
 from factionwatch.tools.collectors.mastodon import Mastodon
+from factionwatch.tools.collectors.mastodon_server import configuration
 from support import run
 from support.records import status
 from support.sources import Collecting, Server, stream
@@ -14,22 +18,35 @@ TOKEN = {"FACTIONWATCH_MASTODON_TOKEN": "s3cret-token"}
 
 class Streaming(Server):
     def __init__(self, *pieces):
-        self.pieces = list(pieces)
+        self.pieces, self.by_tag = list(pieces), {}
 
     async def handle(self, request):
-        if request.path != "/api/v1/streaming/public":
+        tag = request.query.get("tag") if request.path == "/api/v1/streaming/hashtag" else None
+        if request.path != "/api/v1/streaming/public" and tag not in self.by_tag:
             return web.Response(status=404)
         if (given := request.headers.get("Authorization")) != "Bearer s3cret-token":
             return web.json_response({"error": f"Invalid access token: {given}"}, status=401)
-        return await stream(request, self.pieces)
+        return await stream(request, self.by_tag.get(tag, self.pieces))
 
 
 class Instance(Server):
-    def __init__(self, streaming):
-        self._urls = {"streaming": streaming.url.replace("http", "ws")}
+    def __init__(self, streaming, **access):
+        urls = {"streaming": streaming.url.replace("http", "ws"), "status": None}
+        self._configuration = {"urls": urls, "timelines_access": access}
+        self.oaks, self.limit_at = [], None  # The feed of #voteoak, newest first.
 
     async def handle(self, request):
-        return web.json_response({"configuration": {"urls": self._urls}})
+        if request.path == "/api/v2/instance":
+            return web.json_response({"configuration": self._configuration})
+        if request.path != "/api/v1/timelines/tag/voteoak":
+            return web.json_response([])
+        before = int(request.query.get("max_id", 10**9))
+        if before == self.limit_at:
+            reset = iso_time(time.time() + 200)
+            headers = {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": reset}
+            return web.Response(status=429, headers=headers)
+        older = [one for one in self.oaks if int(one["id"]) < before]
+        return web.json_response(older[: min(int(request.query.get("limit", 20)), 40)])
 
 
 def event(name, payload):
@@ -80,6 +97,69 @@ def test_a_feed_that_is_turned_off_shows_as_a_gap(campaign_file):
     assert "turned off" in collecting.events()[0]["text"]
 
 
+OFF = {"local": "disabled", "remote": "disabled"}
+
+
+def test_hashtag_feeds_bring_replies_and_a_closed_public_feed_is_named_at_once(campaign_file):
+    both = event("update", status("2", "bob", "<p>#voteoak #voteelm</p>"))
+    streaming = Streaming(event("delete", 9))
+    reply = event("update", status("1", "ann", in_reply_to_account_id="7"))
+    streaming.by_tag = {"voteoak": [reply[:20], reply[20:], both], "voteelm": [both]}
+    with (
+        streaming,
+        Instance(streaming, live_feeds=OFF) as instance,
+        Collecting(campaign_file, "mastodon", "--url", instance.url, **TOKEN) as collecting,
+    ):
+        collecting.until(lambda: len(collecting.events()) == 2)
+        streaming.by_tag["voteelm"] += [None, event("delete", 2)]
+        events = collecting.stop_after(4)
+    assert sorted((e.get("kind", "post"), e.get("id", "")[-1:]) for e in events) == [
+        *(("delete", "2"), ("gap", ""), ("post", "1"), ("post", "2"))
+    ]
+    assert collecting.log().count("Only posts with the campaign's hashtags") == 1
+    assert collecting.log().index("turned off its public") < collecting.log().index("Connected")
+
+
+@pytest.mark.parametrize(
+    ("access", "has_hashtags", "said"),
+    [
+        ({"live_feeds": OFF, "hashtag_feeds": OFF}, True, "No post will arrive"),
+        ({"live_feeds": OFF}, False, "No post will arrive"),
+        ({"live_feeds": {"local": "public", "remote": "disabled"}}, True, "feed for other servers"),
+        ({"live_feeds": {"local": "authenticated", "remote": "public"}}, True, None),
+    ],
+)
+def test_what_a_servers_settings_hide_is_said(access, has_hashtags, said):
+    body = json.dumps({"configuration": {"timelines_access": access}}).encode()
+    warnings = configuration(body).warnings(has_hashtags)
+    assert said in " ".join(warnings) if said else warnings == []
+
+
+def test_earlier_posts_are_fetched_by_hashtag_and_a_restart_goes_on_with_them(campaign_file):
+    now = time.time()
+    with Streaming() as streaming, Instance(streaming) as instance:
+        instance.oaks = [
+            status(str(500 - n), created_at=iso_time(now - 30 - 60 * n)) for n in range(300)
+        ]
+        instance.oaks[3]["created_at"] = iso_time(now - 86400)  # Slow to reach this server.
+        instance.oaks[4]["account"]["indexable"] = False
+        instance.limit_at = 461
+        arguments = campaign_file, "mastodon", "--url", instance.url, "--since", "100m"
+        with Collecting(*arguments, **TOKEN) as collecting:
+            collecting.until(lambda: "HTTP 429" in collecting.log())
+            assert len(collecting.stop_after(38)) == 38
+        instance.limit_at = None
+        with Collecting(*arguments, **TOKEN) as collecting:
+            collecting.until(lambda: "has ended" in collecting.log())
+            streaming.pieces.append(event("delete", 500))
+            events = collecting.stop_after(100)
+    ids = [int(e["id"][-3:]) for e in events if "kind" not in e]
+    assert ids == [n for n in range(500, 400, -1) if n not in (497, 496)]
+    assert (events[-1]["kind"], events[-1]["id"][-3:]) == ("delete", "500")
+    cursors = [r.query.get("max_id") for r in instance.requests if r.path.endswith("voteoak")]
+    assert cursors == [None, "461", "461", "421", "401"]
+
+
 def test_a_refused_token_stops_it_and_is_not_repeated(campaign_file):
     wrong = {"FACTIONWATCH_MASTODON_TOKEN": "wr0ng-token"}
     with (
@@ -101,9 +181,12 @@ def test_a_missing_or_malformed_token_is_named_not_shown(campaign_file, monkeypa
     assert "s3cret" not in done.stderr
 
 
-def test_a_token_leaves_the_machine_only_over_tls(monkeypatch):
+def test_a_token_leaves_the_machine_only_over_tls(campaign_file, monkeypatch):
+    campaign = load_campaign(campaign_file)
     monkeypatch.setenv("FACTIONWATCH_MASTODON_TOKEN", "s3cret-token")
-    monkeypatch.setattr("factionwatch.tools.collectors.source._is_loopback", lambda host: False)
-    assert Mastodon("127.0.0.1", 300).url.scheme == "https"
+    monkeypatch.setattr(
+        "factionwatch.tools.collectors.token_source._is_loopback", lambda host: False
+    )
+    assert Mastodon("127.0.0.1", campaign).url.scheme == "https"
     with pytest.raises(InputError, match="unencrypted"):
-        Mastodon("http://127.0.0.1", 300)
+        Mastodon("http://127.0.0.1", campaign)

@@ -9,9 +9,9 @@ from factionwatch.models.campaign.schema import Campaign, Faction
 from factionwatch.models.text.tokens import tokenize
 from factionwatch.streams.ingest.events import Event
 from factionwatch.tools.collectors.memory import OUT_OF_ORDER_SECONDS, TEXT_SECONDS, Memory
-from factionwatch.tools.collectors.outbox import open_state
+from factionwatch.tools.collectors.outbox import Outbox, open_state
 from factionwatch.tools.collectors.relevance import Relevance
-from factionwatch.tools.collectors.source import Heard
+from factionwatch.tools.collectors.source import Heard, Position
 
 FACTIONS = {
     "Oak": Faction(("#hayır", "@did:plc:oak"), ("#no",)),
@@ -71,3 +71,10 @@ def test_a_deleted_posts_text_leaves_the_disk(tmp_path):
             database.commit()
             assert any(b"private" in file.read_bytes() for file in tmp_path.iterdir()) == kept
     assert path.stat().st_mode & 0o077 == 0
+
+
+def test_a_position_as_the_first_release_stored_it_still_opens(tmp_path):
+    with closing(open_state(tmp_path / "state.sqlite")) as database:
+        stored = b'{"time":1798884000.5,"sequence":7,"host":"https://a.example"}'
+        database.execute("INSERT INTO acknowledged VALUES (1, ?)", [stored])
+        assert Outbox(database).acknowledged() == Position(1798884000.5, 7, "https://a.example")

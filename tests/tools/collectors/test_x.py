@@ -1,12 +1,15 @@
+import asyncio
 import json
 import re
 import time
+from datetime import datetime
 
+import pytest
 from aiohttp import web
 
 from factionwatch.models.campaign.file import load_campaign
 from factionwatch.models.campaign.schema import Campaign, Faction
-from factionwatch.tools.collectors.x import RULE_LENGTH, rules
+from factionwatch.tools.collectors.x import RULE_LENGTH, X, rules
 from support.records import x_v2
 from support.sources import Collecting, Server, stream
 
@@ -17,7 +20,7 @@ class Api(Server):
     def __init__(self, *pieces, rules=()):
         self.pieces, self.rules = list(pieces), list(rules)
         self.limited_until, self.remaining = 0, "0"
-        self.rule_errors = []
+        self.rule_errors, self.pages = [], {}
 
     async def handle(self, request):
         if request.headers.get("Authorization") != "Bearer s3cret-token":
@@ -28,6 +31,11 @@ class Api(Server):
                 headers["x-rate-limit-remaining"] = self.remaining
                 return web.Response(status=429, headers=headers)
             return await stream(request, self.pieces)
+        if request.path == "/2/tweets/search/recent":
+            start = datetime.fromisoformat(request.query["start_time"]).timestamp()
+            if not self.pages or start < time.time() - 7 * 86400:
+                return web.json_response({"title": "Invalid Request"}, status=400)
+            return web.json_response(self.pages[request.query.get("next_token")])
         if request.method == "GET":
             return web.json_response({"data": self.rules} if self.rules else {"meta": {}})
         if self.rule_errors:
@@ -79,6 +87,35 @@ def test_too_many_connections_cost_a_minute_and_not_the_whole_window(campaign_fi
         with Collecting(campaign_file, "x", "--url", api.url, **TOKEN) as collecting:
             collecting.until(lambda: "Trying again" in collecting.log())
     assert re.search(r"HTTP 429.*Trying again in 60.0 s", collecting.log())
+
+
+@pytest.mark.parametrize(
+    ("days", "allowed", "expected"),
+    [(2, True, ["2", "1"]), (9, True, ["2", "1", "only the last 7"]), (2, False, ["Invalid Req"])],
+)
+def test_earlier_posts_are_searched_for_as_far_as_x_allows(
+    campaign_file, monkeypatch, days, allowed, expected
+):
+    async def search(source):
+        items = []
+        async with source.session() as session:
+            while backlog := source.position.backlog:
+                items += (await source.earlier(session, backlog)).items
+        return items
+
+    monkeypatch.setenv("FACTIONWATCH_X_TOKEN", "s3cret-token")
+    with Api() as api:
+        if allowed:
+            api.pages[None] = {"data": [x_v2("2")], "meta": {"next_token": "b2"}}
+            api.pages["b2"] = {"data": [x_v2("1")], "includes": {"tweets": [x_v2("9")]}, "meta": {}}
+        source, connected = X(api.url, load_campaign(campaign_file)), int(time.time()) - 60
+        source.start_from(connected - days * 86400)
+        source.read([b""], connected)
+        items = asyncio.run(search(source))
+    assert all(part in (item.id or item.text) for part, item in zip(expected, items, strict=True))
+    query = api.requests[0].query
+    assert query["query"] == "#voteoak OR #voteelm"
+    assert datetime.fromisoformat(query["end_time"]).timestamp() == connected + 1
 
 
 def test_a_refused_rule_stops_it_before_anything_is_billed(campaign_file):
