@@ -26,8 +26,9 @@ class Configuration(Struct):
 
     def streaming_host(self, server: URL) -> URL:
         """Return where the streams are. Older servers stream from their own address."""
-        address = self.urls.get("streaming")
-        return (web_address(str(address), "wss") if address else server).origin()
+        with suppress(ValueError):
+            return web_address(str(self.urls.get("streaming") or ""), "wss").origin()
+        return server.origin()
 
     def has_only_hashtags(self) -> bool:
         """Tell whether the public feed is wholly turned off, and the hashtags' feeds are not."""
