@@ -78,7 +78,7 @@ def verdict(summary: Summary) -> tuple[str, str]:
     top, second = (float(percent(factions[name].share or 0)[:-1]) for name in (first, others[0]))
     return (
         f"{first} leads by {top - second:.1f} points",
-        f"Its 95% interval lies clear above that of {others[0]}.",
+        f"Among {COUNTING[summary.method].whole}, its 95% interval lies above that of {others[0]}.",
     )
 
 

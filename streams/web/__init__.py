@@ -7,9 +7,9 @@ from prometheus_client import CollectorRegistry
 from ..results.monitor import Monitor, Probes
 from .access import Access
 from .routes import application
-from .server import _is_our_fault, listening
+from .server import listening
 
-__all__ = ["_is_our_fault", "serve"]
+__all__ = ["serve"]
 
 
 def serve(

@@ -16,7 +16,6 @@ from .push import Push
 from .server import HEADERS, STATIC
 
 _PROBES = ("/healthz", "/readyz")
-_HEADERS, _STATIC = HEADERS, STATIC
 
 
 class Question(msgspec.Struct):
