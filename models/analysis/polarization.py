@@ -17,7 +17,7 @@ from .shapes import Measure, Pair, Polarization, Positions, Reposting, Separatio
 MEASURES = {"language": (Kind.STEM, Kind.HASHTAG, Kind.EMOJI), "reposts": (Kind.REPOST,)}
 NOUNS = {"language": "words", "reposts": "sources"}
 CLEAR = 2.24  # Standard errors. Two measures are tested, and 5% is shared between them.
-POSITION_EDGES = np.linspace(-2.5, 2.5, 26)
+POSITION_BINS = 25
 
 
 class Sides:
@@ -118,10 +118,14 @@ class Sides:
         placed = np.isfinite(positions)
         if placed.sum() < 2 * FEWEST_ACCOUNTS:
             return None
-        inside = positions[placed].clip(POSITION_EDGES[0], POSITION_EDGES[-1])
-        counts = np.histogram(inside, POSITION_EDGES, weights=observed.sample.weight[placed])[0]
+        # Outer bins that held much of what lies beyond them would look like humps.
+        reach = max(np.ceil(np.quantile(np.abs(positions[placed]), 0.995)), 2)
+        edges = np.linspace(-reach, reach, POSITION_BINS + 1)
+        counts = np.histogram(
+            positions[placed].clip(-reach, reach), edges, weights=observed.sample.weight[placed]
+        )[0]
         return Positions(
-            edges=POSITION_EDGES.round(1).tolist(),
+            edges=edges.round(2).tolist(),
             parts=(counts / counts.sum()).round(4).tolist(),
             factions=dict(
                 zip(

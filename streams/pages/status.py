@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 
 from .document import Note, Tone
-from .formats import counted, seconds
+from .formats import counted
 from .view import View
 from .wording import outgrown
-
-PLAYING_SECONDS = 3  # A replay whose newest post arrived this recently is still playing.
 
 
 def status_of(view: View) -> tuple[Tone, str]:
@@ -19,10 +17,7 @@ def status_of(view: View) -> tuple[Tone, str]:
         return "wait", "Warming up"
     if not view.is_replay:
         return "good", "Live"
-    quiet = seconds(summary.time) - seconds(summary.source.last_post or summary.time)
-    if summary.model.settled and quiet >= PLAYING_SECONDS:
-        return "wait", "Replay: at rest"
-    return "good", "Replay: playing"
+    return ("good", "Replay: playing") if summary.stream.playing else ("wait", "Replay: finished")
 
 
 def problems_of(view: View) -> Iterator[Note]:

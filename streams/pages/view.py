@@ -11,7 +11,7 @@ from ..results.shares import Point, Series
 from ..results.summary import Summary
 from ..results.trends import SMALLEST_REGION
 from .colours import Colour, colours_of
-from .formats import DAY, HOUR, date, seconds, stretch
+from .formats import DAY, date, seconds, stretch
 
 THIN = 0.01  # The main period starts once this part of the accounts has posted.
 PERIODS = ("main", "all", "30", "7", "1")
@@ -79,25 +79,13 @@ class View:
 
     @cached_property
     def period(self) -> str:
-        """Says when the posts were made, as closely as the series tells it."""
-        times = [seconds(point.time) for point in self.series.points]
-        if not times or self.catching_up:
+        """Says when the posts were made, if they tell."""
+        if not (period := self.summary.period):
             return ""
-        # Posts with no time are placed at their arrival, which in a replay says nothing of them.
-        arrival = self.summary.source.last_post
-        if self.is_replay and arrival and times[0] > seconds(arrival) - HOUR:
-            return ""
-        # A point holds the posts since the point before, so each end is known to within a step.
-        first_step = times[1] - times[0] if times[1:] else self.series.window_hours * 150
-        last_step = times[-1] - times[-2] if times[1:] else first_step
-        if times[-1] - times[0] < DAY:
-            return f"Posts from {stretch(times[0] - first_step, times[-1], self.zone)}"
-        start, end = self._date(times[0], first_step), self._date(times[-1], last_step)
-        return f"Posts from {start} to {end}"
-
-    def _date(self, time: float, step: float) -> str:
-        earliest, latest = date(time - step + 1, self.zone), date(time - 1, self.zone)
-        return latest if earliest == latest else f"about {date(time - step / 2, self.zone)}"
+        start, end = seconds(period.start), seconds(period.end)
+        if end - start < DAY:
+            return f"Posts from {stretch(start, end, self.zone)}"
+        return f"Posts from {date(start, self.zone)} to {date(end, self.zone)}"
 
 
 def points_in(series: Series, period: str) -> list[Point]:

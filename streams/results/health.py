@@ -34,6 +34,7 @@ class Stream(Struct):
     expired: int
     restoring: list[int] = []  # Those of `missing` that show saved figures while they load.
     stalled: list[str] = []  # Topics that are not taking the workers' writes.
+    playing: bool = False  # Whether a replay that is being served has more posts to play.
 
 
 def source_of(view: ClusterView, now: float, live: bool) -> Source:

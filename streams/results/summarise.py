@@ -1,5 +1,6 @@
 """Writes the summary from what the cluster view has gathered."""
 
+import math
 from collections import Counter
 
 import numpy as np
@@ -14,7 +15,7 @@ from .caveats import caveat_of, notes_of
 from .cluster_view import ClusterView, LoadedModel
 from .health import source_of, stream_of
 from .shares import FactionScore, Share, Window, no_share
-from .summary import AccountCounts, ModelState, PostCounts, Summary
+from .summary import AccountCounts, ModelState, Period, PostCounts, Summary
 from .times import iso_time
 from .trends import shares_of, unaligned_of
 
@@ -59,6 +60,7 @@ def summarise(view: ClusterView, now: float, *, live: bool) -> Summary:
             removed=max(received - counted - duplicate, 0),
             skipped=dict(sorted(skipped.items())),
         ),
+        period=_period(view),
         window=_window(view),
         regions=view.trends.regions,
         moves=view.trends.moves,
@@ -111,6 +113,14 @@ def _validation(
     """Training saw only a sample, and posts have come since, so `after` is given afresh."""
     shares = {name: Share(score.share, score.low, score.high) for name, score in factions.items()}
     return found and replace(found, after=Shares(shares, unaligned))
+
+
+def _period(view: ClusterView) -> Period | None:
+    dated = [report for report in view.reports.values() if report.dated]
+    start = min((report.earliest for report in dated), default=math.inf)
+    if not math.isfinite(start):
+        return None
+    return Period(iso_time(start), iso_time(max(report.latest for report in dated)))
 
 
 def _leader(factions: dict[str, FactionScore]) -> str | None:

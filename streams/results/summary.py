@@ -41,6 +41,13 @@ class PostCounts(Struct):
     skipped: dict[str, int]
 
 
+class Period(Struct):
+    """The times of the oldest and the newest of the posts that state one."""
+
+    start: str
+    end: str
+
+
 class Summary(Struct, kw_only=True):
     """All the figures of a campaign at one moment."""
 
@@ -62,6 +69,7 @@ class Summary(Struct, kw_only=True):
     story: Story | None = None  # What moved in the trailing window, as of the last training.
     accounts: AccountCounts
     posts: PostCounts
+    period: Period | None = None
     window: Window | None
     regions: dict[str, Group]
     moves: list[Move] = []

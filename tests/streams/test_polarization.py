@@ -110,8 +110,9 @@ def test_pairs_show_the_blocs():
 def test_positions_have_two_humps_only_if_the_camps_differ(loyalty, humps):
     engine = replayed(debate([600, 600], loyalty, posts=8))
     spread = engine.summary().polarization.positions
-    middle, beside = sum(spread.parts[11:14]), sum(spread.parts[6:9] + spread.parts[16:19]) / 2
-    assert (middle < beside / 3) == (humps == 2)
+    beside = min(max(spread.parts[:10]), max(spread.parts[15:]))
+    assert (spread.parts[12] < beside / 3) == (humps == 2)
+    assert spread.parts[0] + spread.parts[-1] < 0.03
     table = engine.exports().accounts()
     oak = np.array([name[2] == "0" for name in table["account"].values])
     assert (np.mean((table["position"].values < 0) == oak) > 0.95) == (humps == 2)

@@ -98,6 +98,7 @@ def made_up_summary(shares):
         unaligned=UNALIGNED,
         accounts=shapes.AccountCounts(seen=2500, decided=2000, undecided=500, located=0),
         posts=shapes.PostCounts(9000, 8000, 14, 3, {"language": 120, "bad_json": 2}),
+        period=shapes.Period(iso_time(NOW - 3 * 86400), iso_time(NOW - 2)),
         window=None,
         regions={},
         source=health.Source(iso_time(NOW - 2), False, []),

@@ -6,6 +6,10 @@ import urllib.request
 
 import pytest
 
+from factionwatch.models.campaign.file import load_campaign
+from factionwatch.streams.engine import Engine
+from factionwatch.tools.demo.simulation import CAMPAIGN_FILE, Simulation
+from factionwatch.tools.library.playback import Playback
 from support import FACTIONWATCH, eventually, run
 
 POSTS = """id,author,time,text
@@ -111,6 +115,12 @@ def test_the_demo_ends_by_itself_near_its_truth():
     assert low < float(re.findall(r"Truth: (\d+)%", done.stdout)[-1]) < high
     copying = re.findall(r"copied text: ([\d,]+)", done.stdout)[-1]
     assert 1500 <= int(copying.replace(",", "")) < 1600
+
+
+def test_a_playback_says_that_it_is_playing_until_its_last_post():
+    playback = Playback(Engine(load_campaign(CAMPAIGN_FILE)))
+    batches = [Simulation().posts(50, 1.7e9, 1.7e9 + 60, 0.5)]
+    assert [playback.summary().stream.playing for _ in playback.play(batches, 30)] == [True, False]
 
 
 def test_classify_gives_the_reasons(campaign_file):

@@ -2,10 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Coroutine, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from threading import Thread
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -28,12 +28,12 @@ class Snapshot:
     """A monitor that shows another's figures as last fetched, so a page never waits for them."""
 
     def __init__(self, monitor: Monitor) -> None:
-        self.ready = False
+        self.ready = self._playing = False
         self._monitor = monitor
 
     def summary(self) -> Summary:
         """Give the last summary, at the present time."""
-        now, stream = time.time(), self._summary.stream
+        now, stream = time.time(), replace(self._summary.stream, playing=self._playing)
         if now > self._refreshed + RATE_SECONDS:
             stream = replace(stream, posts_per_second=0.0)
         return replace(self._summary, time=iso_time(now), stream=stream)
@@ -65,6 +65,7 @@ class Playback(Snapshot):
     ) -> Iterator[Summary]:
         """Yield a summary twice a second, and a settled one at the end."""
         training, refreshing = Throttle(retrain_seconds, 0.3), Throttle(REFRESH_SECONDS, 0.3)
+        self._playing = True
         for batch in batches:
             self._engine.add(batch)
             if training.due:
@@ -76,7 +77,8 @@ class Playback(Snapshot):
                 yield self._summary
         self._engine.check_sheets()
         self._engine.retrain()
-        yield self.refresh()
+        last, self._playing = self.refresh(), False
+        yield last
 
 
 @contextmanager
@@ -88,9 +90,14 @@ def dashboard(monitor: Monitor, host: str, port: int) -> Iterator[str]:
     server = serve(monitor, host, port, registry_of(monitor))
     with ExitStack() as stack:
         loop = stack.enter_context(closing(asyncio.new_event_loop()))
-        address = loop.run_until_complete(server.__aenter__())
-        stack.callback(lambda: loop.run_until_complete(server.__aexit__(None, None, None)))
         (thread := Thread(target=loop.run_forever, daemon=True)).start()
         stack.callback(thread.join)
         stack.callback(loop.call_soon_threadsafe, loop.stop)
+
+        # All of it runs in that thread, since a notebook's own thread has a loop already.
+        def finish(step: Coroutine[Any, Any, Any]) -> Any:
+            return asyncio.run_coroutine_threadsafe(step, loop).result()
+
+        address = finish(server.__aenter__())
+        stack.callback(lambda: finish(server.__aexit__(None, None, None)))
         yield address

@@ -5,7 +5,6 @@ import numpy as np
 from ...primitives.arrays import Floats
 from .evidence import Evidence
 from .learned import Words
-from .mixture import Leans
 from .settings import Settings
 from .topic import on_topic_chance
 
@@ -22,8 +21,7 @@ def positions_of(words: Words, tallies: Evidence, settings: Settings) -> tuple[F
     typical = directions @ axis
     scale = np.copysign(1 / max(np.abs(typical).max(), 1e-9), -typical[0])
     means = tallies.lean.T / tallies.read.clip(1e-6)
-    points = Leans.of(means, tallies.read, tallies.read < 0, settings.longest_lean).points
-    positions = scale * axis @ mixture.whitening @ (points - mixture.centre[:, None])
+    positions = scale * axis @ mixture.whitening @ (means - mixture.centre[:, None])
     on_topic = tallies.declared.any(axis=1) | (
         on_topic_chance(tallies.topic, words.off_topic_odds) > 0
     )

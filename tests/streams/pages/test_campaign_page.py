@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 from datetime import datetime
 from typing import get_args
 from xml.etree import ElementTree
@@ -155,17 +156,20 @@ def test_a_trend_that_lags_the_headline_is_not_shown(monitor):
 
 
 def test_a_replay_says_whether_it_is_playing(monitor):
-    monitor.figures.stream.expire_days = None
+    monitor.figures.stream.expire_days, monitor.figures.stream.playing = None, True
     assert status_of(view_of(monitor))[1] == "Replay: playing"
-    monitor.figures.time = iso_time(NOW + 60)
-    assert status_of(view_of(monitor))[1] == "Replay: at rest"
+    monitor.figures.stream.playing = False
+    assert status_of(view_of(monitor))[1] == "Replay: finished"
 
 
-def test_a_series_that_ends_at_midnight_holds_no_post_of_the_next_day(monitor):
-    monitor.trend.points = monitor.trend.points[:-10]
-    assert monitor.trend.points[-1].time == "2027-01-02T00:00:00Z"
-    assert view_of(monitor).period == "Posts from 30 Dec 2026 to 1 Jan 2027"
-    assert view_of(monitor, zone="Asia/Tokyo").period.endswith("to 2 Jan 2027")
+def test_the_period_is_that_of_the_posts_though_the_series_ends_at_the_next_midnight():
+    engine, midnight = Engine(parse_campaign(TREES)), 1_798_848_000
+    times = [midnight - 3 * 86400 + 60, midnight - 60]
+    engine.add([Event(id="1", author=f"a{time}", text="#voteoak", time=time) for time in times])
+    view = View(engine.summary(), engine.series())
+    assert view.series.points[-1].time == "2027-01-02T00:00:00Z"
+    assert view.period == "Posts from 30 Dec 2026 to 1 Jan 2027"
+    assert replace(view, choices=Choices(zone="Asia/Tokyo")).period.endswith("to 2 Jan 2027")
 
 
 def test_an_archive_with_no_times_is_given_no_period():

@@ -1,3 +1,4 @@
+import asyncio
 import csv
 import gc
 import gzip
@@ -6,6 +7,7 @@ import os
 import re
 import subprocess
 import sys
+import urllib.request
 from pathlib import Path
 
 import nbformat
@@ -168,3 +170,12 @@ def test_the_manuals_examples_run(campaign_file, monkeypatch):
         exec(block, names)
     assert names["result"].summary["accounts"]["seen"] == 300
     assert factionwatch.replay(POSTS, names["as_dict"]).campaign == names["built"]
+
+
+def test_the_dashboard_can_be_served_from_a_notebooks_running_loop(campaign_file):
+    async def cell():
+        with factionwatch.replay(POSTS, campaign_file).serve() as address:
+            return json.load(urllib.request.urlopen(f"{address.rstrip('/')}/api/summary"))
+
+    summary = asyncio.run(cell())
+    assert (summary["accounts"]["seen"], summary["stream"]["playing"]) == (2, False)
