@@ -8,8 +8,9 @@ from types import MappingProxyType
 from ...models.primitives.errors import InputError
 from ...streams.ingest.events import Event, Skip
 from ...streams.ingest.formats.times import DateOrder
+from .companions import is_context
 from .joining import Batch, Joiner
-from .reader import Settings, SourceReader
+from .reader import Settings, SourceReader, unreadable_file
 from .reading_log import ReadingLog, to_stderr
 from .sources import AmbiguousError, Source, find_sources
 
@@ -32,6 +33,7 @@ def read_archives(
     """
     settings = Settings(columns, need_author, dates, encoding)
     sources, left_out = find_sources(files)
+    sources = [source for source in sources if not is_context(source)]
     sizes = [source.size for source in sources]
     total = None if None in sizes else sum(filter(None, sizes))
     with closing(ReadingLog(total, progress, say)) as log, closing(Joiner()) as joiner:
@@ -49,11 +51,7 @@ def read_archives(
                     log.advance(done + reader.position)
                     yield batch
             except InputError as error:
-                # A folder may hold other things, but a file that only needs an option is no such.
-                if started or not source.in_folder or isinstance(error, AmbiguousError):
-                    raise
-                where, _, detail = str(error).partition(": ")
-                batch: Batch = [Skip("unreadable_file", detail, where=where)]
+                batch: Batch = [unreadable_file(source, error, started)]
                 log.count(batch)
                 yield batch
             else:

@@ -2,11 +2,12 @@
 
 import re
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import chain, count
-from typing import get_args
+from itertools import chain, count, filterfalse
+from typing import IO, get_args
 
 from ...models.primitives.errors import InputError
 from ...streams.ingest.events import Event, Skip
@@ -15,18 +16,21 @@ from ...streams.ingest.formats.decoder import Decoder
 from ...streams.ingest.formats.fields import UnreadableError
 from ...streams.ingest.formats.rows import Options
 from ...streams.ingest.formats.times import DateOrder, Dates
+from .companions import X_SCRIPT, academic_page, is_context, x_archive_records
+from .containers import ZIP, is_tar, tar_members, zip_members
 from .documents import is_document, record_batches
 from .lines import line_batches
+from .long_lists import list_opening, listed_records
 from .repairs import repaired
-from .sources import SAVED_RESULT, Source, Stream, as_utf_8, opened
+from .sources import SAVED_RESULT, AmbiguousError, Source
 from .tables import Table
+from .unpacking import Stream, as_utf_8, opened
 
 _JSON_LINE = re.compile(rb'\A\s*+\{|^\{\s*+"[^"\n]++"\s*+:.*\}\s*$', re.MULTILINE)
 _REFUSED = {
     SAVED_RESULT: "a saved result, which holds no posts. Only `replay` and `classify` take one, "
     "alone and by its name",
-    b"PK\x03\x04": "a zip file or workbook. Unpack it, or save the sheet as CSV UTF-8",
-    b"\xd0\xcf\x11\xe0": "an Excel workbook. Save the sheet as CSV UTF-8",
+    b"\xd0\xcf\x11\xe0": "an old or locked Excel workbook. Save it as .xlsx with no password",
 }
 
 
@@ -76,18 +80,42 @@ class SourceReader:
         return map(repaired, memory_batches(self._source.data, self._source.name, self._options))
 
     def _file(self) -> Iterator[list[Event | Skip]]:
-        with opened(self._source) as stream:
+        source = self._source
+        if page := academic_page(source):
+            yield Decoder(self._options).decode([page], source.name, [1])
+            return
+        with opened(source) as stream:
             chunks = stream.chunks()
             first = next(chunks)
             if first.startswith(b"PAR1"):
                 yield from self._parquet(chain([first], chunks), stream)
+            elif first.startswith(ZIP):
+                with self._whole(chain([first], chunks), stream) as file:
+                    yield from self._members(zip_members(file, source), file.tell)
+            elif is_tar(first):
+                members = tar_members(chain([first], chunks), stream, source)
+                yield from self._members(members, lambda: stream.position)
             else:
                 for batch in self._text(as_utf_8(first, chunks, self._settings.encoding)):
                     self.position = stream.position
                     yield batch
             if stream.damage:
                 detail = f"the compressed data is damaged, and the rest is lost ({stream.damage})"
-                yield [Skip("cut_short", detail, where=self._source.name)]
+                yield [Skip("cut_short", detail, where=source.name)]
+
+    def _members(
+        self, members: Iterator[Source], position: Callable[[], int]
+    ) -> Iterator[list[Event | Skip]]:
+        for member in filterfalse(is_context, members):
+            reader, started = SourceReader(member, self._settings), False
+            try:
+                for batch in reader._file():
+                    started = True
+                    self.position = min(position(), self._source.size or 0)
+                    yield batch
+            except InputError as error:
+                yield [unreadable_file(member, error, started)]
+            self.unread_lines += reader.unread_lines
 
     def _text(self, chunks: Iterator[bytes]) -> Iterator[list[Event | Skip]]:
         name, first = self._source.name, b""
@@ -99,13 +127,17 @@ class SourceReader:
         for magic, what in _REFUSED.items():
             if head.startswith(magic):
                 raise InputError(f"{name}: {what}.")
-        if head[257:262] == b"ustar":
-            raise InputError(f"{name}: a tar file. Unpack it, and name the folder.")
         if head[:200].count(b"\0") > len(head[:200]) // 3:
             raise InputError(f"{name}: not UTF-8 text. If it is UTF-16, use --encoding utf-16-le.")
         decoder = Decoder(self._options)
-        if is_document(head):
-            for records, numbers in record_batches(chain([first], chunks)):
+        if X_SCRIPT.match(head):
+            batches = x_archive_records(self._source, first, chunks)
+        elif opening := list_opening(head):
+            batches = listed_records(opening, first, chunks)
+        else:
+            batches = record_batches(chain([first], chunks)) if is_document(head) else None
+        if batches:
+            for records, numbers in batches:
                 yield decoder.decode(records, name, numbers)
         elif _JSON_LINE.search(head) or not head.strip():
             number = 1
@@ -126,15 +158,19 @@ class SourceReader:
     def _parquet(self, chunks: Iterator[bytes], stream: Stream) -> Iterator[list[Event | Skip]]:
         from .parquet import parquet_batches
 
-        path, size = self._source.path, self._source.size
-        direct = path and size and not stream.compressed
-        # Its index is at the end, so a pipe must be saved first.
-        with path.open("rb") if path and direct else tempfile.TemporaryFile() as file:
+        with self._whole(chunks, stream) as file:
+            for batch, part in parquet_batches(file, self._source.name, self._options):
+                self.position = round(part * (self._source.size or 0))
+                yield batch
+
+    @contextmanager
+    def _whole(self, chunks: Iterator[bytes], stream: Stream) -> Iterator[IO[bytes]]:
+        """Parquet and zip files have their index at the end, so a pipe must be saved first."""
+        direct = self._source.size and not stream.compressed
+        with self._source.open() if direct else tempfile.TemporaryFile() as file:
             if not direct:
                 file.writelines(chunks)
-            for batch, part in parquet_batches(file, self._source.name, self._options):
-                self.position = round(part * (size or 0))
-                yield batch
+            yield file
 
     def _look_ahead_for_date_order(self) -> DateOrder | None:
         if not self._source.repeatable:
@@ -144,3 +180,12 @@ class SourceReader:
             if dates.order:
                 break
         return dates.order
+
+
+def unreadable_file(source: Source, error: InputError, started: bool) -> Skip:
+    """Return the skip for one of many files that holds no posts, or else raise the error."""
+    # A folder may hold other things, but a file that only needs an option is no such.
+    if started or not source.in_folder or isinstance(error, AmbiguousError):
+        raise error
+    where, _, detail = str(error).partition(": ")
+    return Skip("unreadable_file", detail.removeprefix("no posts can be read: "), where=where)

@@ -1,38 +1,25 @@
-"""Finds the files to read, and opens each as a stream of uncompressed bytes."""
+"""Finds the files to read, in folders and in zip files."""
 
-import bz2
-import codecs
-import gzip
-import io
-import lzma
-import os
+import re
 import sys
-import zlib
-from collections.abc import Iterator, Sequence, Sized
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from itertools import chain
-from pathlib import Path
-from typing import Any
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath, PurePosixPath
+from typing import IO, Any, TypeVar
 
 from ...models.primitives.errors import InputError
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-CHUNK_BYTES = 2**20
 SAVED_RESULT = b"FWRESULT"  # How the file that `replay --save` writes begins.
-_SUFFIXES = {".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".tab", ".txt", ".parquet", ".pq"}
-_COMPRESSED = {".gz", ".bz2", ".zst", ".zstd", ".xz"}
-_OPENERS: dict[bytes, Any] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
-    b"\x28\xb5\x2f\xfd": zstd.open,
-    b"\x50\x2a\x4d\x18": zstd.open,  # pzstd begins with a frame to skip.
-    b"\xfd7zXZ": lzma.open,
-}
+X_POSTS = re.compile(r"(?:community-)?tweets?(?:-part\d+)?\.js")  # In X's account archive.
+X_CONTEXT = ("account.js", "profile.js", "note-tweet.js")
+_SUFFIXES = {
+    ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".tab", ".txt", ".parquet", ".pq", ".xlsx"
+}  # fmt: skip
+_PACKED = {".gz", ".bz2", ".zst", ".zstd", ".xz", ".zip", ".tar", ".tgz"}
+
+Name = TypeVar("Name", bound=PurePath)
 
 
 class AmbiguousError(InputError):
@@ -41,24 +28,65 @@ class AmbiguousError(InputError):
 
 @dataclass(frozen=True)
 class Source:
-    """One thing to read: a file, standard input, or posts that are already in memory."""
+    """One thing to read: a file, a container's member, standard input, or posts in memory."""
 
     name: str
-    path: Path | None  # None for standard input, and for `data`.
+    path: Path | None  # None unless it is a file of its own.
     in_folder: bool = False
     data: Any = None  # A data frame, or an iterable of dicts.
+    member: tuple[zipfile.ZipFile, zipfile.ZipInfo] | None = None
+    stream: IO[bytes] | None = None  # A member that can be read only once, as in a tar file.
+    sheet: Callable[[], IO[bytes]] | None = None  # Opens a workbook's sheet as CSV.
+    depth: int = 0  # How many containers it lies within.
 
     @property
     def repeatable(self) -> bool:
         """Whether it can be read a second time, as a pipe or a generator cannot."""
         if self.data is None:
-            return self.size is not None
+            return self.size is not None or self.sheet is not None
         return isinstance(self.data, Sized)
 
     @property
     def size(self) -> int | None:
         """The size in bytes, or None if it is not a file."""
+        if self.member:
+            return self.member[1].file_size
         return self.path.stat().st_size if self.path and self.path.is_file() else None
+
+    @property
+    def file_name(self) -> str:
+        """The name without its folders."""
+        return PurePath(self.name).name
+
+    def beside(self, file_name: str) -> "Source | None":
+        """Return the file of this name in the same folder, if there is one."""
+        name = self.name.removesuffix(self.file_name) + file_name
+        if self.member:
+            archive, own = self.member
+            info = archive.NameToInfo.get(str(PurePosixPath(own.filename).with_name(file_name)))
+            return info and replace(self, name=name, member=(archive, info))
+        path = self.path and self.path.with_name(file_name)
+        return replace(self, name=name, path=path) if path and path.is_file() else None
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """Open it for reading, as it is stored."""
+        if self.member:
+            try:
+                file = self.member[0].open(self.member[1])
+            except (RuntimeError, zipfile.BadZipFile, OSError, ValueError) as error:
+                cause = "it needs a password" if self.member[1].flag_bits & 1 else error
+                raise InputError(
+                    f"{self.name}: cannot be unpacked ({cause}). Unpack it, and name the folder."
+                ) from None
+        elif self.sheet:
+            file = self.sheet()
+        else:
+            file = (
+                self.path.open("rb") if self.path else nullcontext(self.stream or sys.stdin.buffer)
+            )
+        with file as opened:
+            yield opened
 
 
 def find_sources(files: Sequence[str | Source]) -> tuple[list[Source], list[Path]]:
@@ -72,20 +100,13 @@ def find_sources(files: Sequence[str | Source]) -> tuple[list[Source], list[Path
         elif name == "-":
             sources.append(Source("stdin", None))
         elif path.is_dir():
-            inside = [
-                file
-                for file in sorted(path.rglob("*"))
-                if file.is_file() and not any(p[0] in "._" for p in file.relative_to(path).parts)
-            ]
-            known = {
-                file for file in inside if file.suffix.lower() in _SUFFIXES | _COMPRESSED | {""}
-            }
+            known, others = sort_out(f.relative_to(path) for f in path.rglob("*") if f.is_file())
             if not known:
                 raise InputError(
                     f"{name} holds no file that ends in {', '.join(sorted(_SUFFIXES))}."
                 )
-            sources += [Source(str(file), file, in_folder=True) for file in sorted(known)]
-            left_out += [file for file in inside if file not in known]
+            sources += [Source(str(path / file), path / file, in_folder=True) for file in known]
+            left_out += [path / file for file in others]
         elif path.exists():
             sources.append(Source(name, path))
         else:
@@ -93,60 +114,20 @@ def find_sources(files: Sequence[str | Source]) -> tuple[list[Source], list[Path
     return sources, left_out
 
 
-class Stream(io.RawIOBase):
-    """Counts the bytes taken from a file, and never waits for more than a pipe has ready."""
-
-    def __init__(self, descriptor: int) -> None:
-        self.position = 0
-        self.compressed = False
-        self.damage = ""  # Why decompression stopped early, if it did.
-        self._descriptor = descriptor
-        self._ahead = b""
-
-    def readable(self) -> bool:
-        return True
-
-    def read(self, size: int = -1) -> bytes:
-        data, self._ahead = self._ahead[:size], self._ahead[size:]
-        data = data or os.read(self._descriptor, size)
-        self.position += len(data)
-        return data
-
-    def chunks(self) -> Iterator[bytes]:
-        """Yield the content a piece at a time, decompressed if need be."""
-        while len(self._ahead) < 8 and (more := os.read(self._descriptor, 8)):
-            self._ahead += more
-        opener = next((o for magic, o in _OPENERS.items() if self._ahead.startswith(magic)), None)
-        if not opener:
-            yield self.read(CHUNK_BYTES) + self.read(CHUNK_BYTES)
-            yield from iter(lambda: self.read(CHUNK_BYTES), b"")
-            return
-        self.compressed = True
-        # A decompressor gives a little at a time, and loses it if a larger read fails.
-        parts, size = [], 0
-        try:
-            with opener(self) as file:
-                while part := file.read1(CHUNK_BYTES):
-                    parts.append(part)
-                    if (size := size + len(part)) >= CHUNK_BYTES:
-                        yield b"".join(parts)
-                        parts, size = [], 0
-        except (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
-            self.damage = str(error)
-        yield b"".join(parts)
-
-
-@contextmanager
-def opened(source: Source) -> Iterator[Stream]:
-    """Open a file or standard input for reading."""
-    with ExitStack() as stack:
-        file = stack.enter_context(source.path.open("rb")) if source.path else sys.stdin
-        yield Stream(file.fileno())
-
-
-def as_utf_8(first: bytes, rest: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
-    """Recode a file as UTF-8, if its byte order mark or the user names another encoding."""
-    if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    chunks = chain([first.removeprefix(codecs.BOM_UTF8)], rest)
-    return map(str.encode, codecs.iterdecode(chunks, encoding, "replace")) if encoding else chunks
+def sort_out(files: Iterable[Name]) -> tuple[list[Name], list[Name]]:
+    """Part a folder's files into archives and others. Hidden files are in neither list."""
+    known, others = [], []
+    shown = sorted(f for f in files if not any(p.startswith((".", "_", "~$")) for p in f.parts))
+    # The rest of X's archive is its viewer, its pictures, and private matter such as messages.
+    data = {file.parent for file in shown if X_POSTS.fullmatch(file.name)}
+    viewers = {folder.with_name("assets") for folder in data if folder.name == "data"}
+    for file in shown:
+        if file.parent in data and (X_POSTS.fullmatch(file.name) or file.name in X_CONTEXT):
+            known.append(file)
+        elif viewers and not viewers.isdisjoint(file.parents):
+            continue
+        elif file.suffix.lower() in _SUFFIXES | _PACKED | {""}:
+            known.append(file)
+        elif not (file.suffix == ".js" or file.parent.name.endswith("_media")) or not data:
+            others.append(file)
+    return known, others

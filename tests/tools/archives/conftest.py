@@ -19,4 +19,4 @@ def read(tmp_path):
 @pytest.fixture
 def small_chunks(monkeypatch):
     """Put the edges of reads inside every record."""
-    monkeypatch.setattr("factionwatch.tools.archives.sources.CHUNK_BYTES", 23)
+    monkeypatch.setattr("factionwatch.tools.archives.unpacking.CHUNK_BYTES", 23)

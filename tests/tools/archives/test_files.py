@@ -13,7 +13,7 @@ from factionwatch.models.primitives.errors import InputError
 from factionwatch.streams.ingest.events import Event
 from factionwatch.streams.ingest.formats.fields import MAX_RECORD_BYTES
 from factionwatch.tools.archives import read_archives
-from factionwatch.tools.archives.sources import zstd
+from factionwatch.tools.archives.unpacking import zstd
 from support import FACTIONWATCH, run
 from support.records import (
     TIME,
