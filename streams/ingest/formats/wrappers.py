@@ -22,6 +22,8 @@ def unwrapped(value: dict[str, Any], record: bytes) -> Any:
 
     `record` is the value as JSON.
     """
+    if record.find(b"{", 1) < 0 and "payload" not in value and "columns" not in value:
+        return value  # Most rows are flat, and need no closer look.
     if "schema" in value:
         if len(value) == 2 and "payload" in value:  # Kafka Connect
             payload = value["payload"]
