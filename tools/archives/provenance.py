@@ -46,7 +46,7 @@ def provenance(
         campaign = without_folders(campaign)
     return Provenance(
         version("factionwatch"),
-        call or shlex.join(["factionwatch", *map(_without_folder, sys.argv[1:])]),
+        call or shlex.join(["factionwatch", *map(_without_folder, sys.argv, sys.argv[1:])]),
         list(map(_describe, sources)),
         campaign and tomli_w.dumps(_without_blanks(msgspec.to_builtins(campaign))),
     )
@@ -72,8 +72,10 @@ def _describe(source: Source) -> Input:
     return Input(_readable(path.name), path.stat().st_size, digest)
 
 
-def _without_folder(argument: str) -> str:
+def _without_folder(before: str, argument: str) -> str:
     option, equals, value = argument.partition("=") if argument[:2] == "--" else ("", "", argument)
+    if (option or before) in ("--column", "--label"):  # A column's name may hold a slash.
+        return _readable(argument)
     return _readable(option + equals + (Path(value).name or value))
 
 

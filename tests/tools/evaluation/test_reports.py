@@ -2,6 +2,7 @@ import gzip
 import hashlib
 import json
 import re
+import shlex
 from html.parser import HTMLParser
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -98,3 +99,12 @@ def test_the_command_is_recorded_without_folders_and_a_pipe_has_no_digest(files)
     source = json.loads(done.stdout)["provenance"]
     assert source["command"] == "factionwatch evaluate - --campaign=c.toml --method hashtags --json"
     assert source["inputs"] == [{"name": "stdin", "bytes": None, "sha256": None}]
+
+
+def test_the_recorded_command_runs_again(files, tmp_path):
+    (tmp_path / "p.csv").write_text("user/name,post/text,side/true\nann,#voteoak,Elm\n")
+    columns = "--column", "author=user/name", "--column=text=post/text", "--label", "side/true"
+    options = "--campaign", files[1], "--method", "hashtags", "--json"
+    first = json.loads(run("evaluate", tmp_path / "p.csv", *columns, *options).stdout)
+    again = run(*shlex.split(first["provenance"]["command"])[1:], cwd=tmp_path)
+    assert json.loads(again.stdout) == first
