@@ -10,7 +10,7 @@ install: .venv/installed
 
 # The worker tests mostly wait for Kafka, so several run at once.
 test: .venv/installed-dev
-	$(BIN)/pytest -n 3 --dist worksteal
+	$(BIN)/pytest -n 4 --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -114,3 +114,22 @@ sys.exit(" ".join(heavy & sys.modules.keys()) or None)
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_every_class_and_public_function_says_what_it_is_for():
+    def lacking(body, owner=""):
+        for node in body:
+            if isinstance(node, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
+                if not node.name.startswith("_") and not ast.get_docstring(node):
+                    yield owner + node.name
+                if isinstance(node, ast.ClassDef) and not node.name.startswith("_"):
+                    yield from lacking(node.body, f"{node.name}.")
+
+    files = [
+        path for name in ("models", "streams", "tools") for path in (ROOT / name).rglob("*.py")
+    ]
+    found = {
+        str(path.relative_to(ROOT)): list(lacking(ast.parse(path.read_text()).body))
+        for path in files
+    }
+    assert {path: names for path, names in found.items() if names} == {}

@@ -19,6 +19,7 @@ Section = TypeVar("Section", bound=msgspec.Struct)
 
 
 def load_campaign(path: Path | str) -> Campaign:
+    """Read and check a campaign file."""
     try:
         campaign = parse_campaign(Path(path).read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
@@ -32,6 +33,7 @@ def load_campaign(path: Path | str) -> Campaign:
 
 
 def parse_campaign(text: str) -> Campaign:
+    """Check a campaign that is given as TOML."""
     try:
         table = tomllib.loads(text.replace("\xa0", " "))  # As pasted from a web page.
     except tomllib.TOMLDecodeError as error:
@@ -52,6 +54,7 @@ def parse_campaign(text: str) -> Campaign:
 
 
 def campaign_warnings(campaign: Campaign) -> list[str]:
+    """Say what is allowed in the campaign, but is likely to bias its results."""
     counts = sorted((len(faction.seeds), name) for name, faction in campaign.factions.items())
     (fewest, poorest), (most, richest) = counts[0], counts[-1]
     if most <= UNEQUAL_SEEDS * fewest:

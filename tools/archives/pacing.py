@@ -23,8 +23,13 @@ _decode = msgspec.msgpack.Decoder(Event).decode
 class Clock(Protocol):
     """Tells the time and waits. Tests give one that does not really wait."""
 
-    def monotonic(self) -> float: ...
-    def sleep(self, seconds: float, /) -> None: ...
+    def monotonic(self) -> float:
+        """Return the time in seconds, from any fixed start."""
+        ...
+
+    def sleep(self, seconds: float, /) -> None:
+        """Wait this long."""
+        ...
 
 
 def paced(

@@ -9,7 +9,12 @@ from hypothesis import strategies as st
 
 from factionwatch.streams.ingest.events import Event, Skip
 from factionwatch.streams.ingest.formats import decode_record, encode_event
-from factionwatch.streams.ingest.formats.fields import MAX_NAME, MAX_RECORD_BYTES, MAX_TEXT
+from factionwatch.streams.ingest.formats.fields import (
+    MAX_NAME,
+    MAX_RECORD_BYTES,
+    MAX_TEXT,
+    is_float,
+)
 from factionwatch.streams.results.times import iso_time
 from support.records import (
     EVERY_FORMAT,
@@ -131,7 +136,9 @@ def assert_safe(value):
         assert item.kind == "gap" or 0 < len(item.author) <= MAX_NAME
         assert 0 <= item.version < 2**63
         assert item.time is None or (math.isfinite(item.time) and iso_time(item.time))
-        assert [type(event) for event in decode_record(encode_event(item))] == [Event]
+        # A plain id such as 1E+18 is refused, since a spreadsheet has rounded it.
+        if not (is_float(item.id) or is_float(item.author)):
+            assert [type(event) for event in decode_record(encode_event(item))] == [Event]
     assert decode_record(GOOD) == SOUND
 
 
