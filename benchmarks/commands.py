@@ -33,7 +33,7 @@ ENDPOINTS = ("/", "/api/summary", "/api/series", "/api/series.csv", "/api/classi
 # In a process of its own, since a child's peak memory starts from its parent's.
 WRITE_POSTS = """
 import sys
-from factionwatch.streams.formats import encode_event
+from factionwatch.streams.ingest.formats import encode_event
 from factionwatch.tools.bench.load import made_up
 for batch in made_up(int(sys.argv[1])):
     sys.stdout.buffer.writelines(encode_event(post) + b"\\n" for post in batch)

@@ -10,12 +10,12 @@ from ..measures.intervals import Z
 from ..measures.verdicts import UNDECIDED
 from ..primitives.arrays import Indices
 from ..text.terms import Kind, kinds
-from .observed import FEWEST_ACCOUNTS, Observed, moment
+from .observed import FEWEST_ACCOUNTS, Observed
 from .separation import Giveaways, audiences, giveaways, separations
 from .shapes import Measure, Pair, Polarization, Positions, Reposting, Separation
 
 MEASURES = {"language": (Kind.STEM, Kind.HASHTAG, Kind.EMOJI), "reposts": (Kind.REPOST,)}
-NOUNS = {"language": "words", "reposts": "sources"}
+NOUNS = {"language": "words", "reposts": "reposts"}
 CLEAR = 2.24  # Standard errors. Two measures are tested, and 5% is shared between them.
 POSITION_BINS = 25
 
@@ -51,7 +51,7 @@ class Sides:
             language=found["language"][0] or self._lacking("language"),
             reposts=found["reposts"][0] or self._lacking("reposts"),
             pairs=pairs if len(names) > 2 else [],
-            trend=" ".join(filter(None, map(self._trend, MEASURES))) or None,
+            trend=self._trend(),
             positions=self._positions(),
             reposting=self._reposting(uses["reposts"]),
         )
@@ -82,24 +82,33 @@ class Sides:
             reason=f"It takes two factions with {FEWEST_ACCOUNTS} seeded accounts that {what}."
         )
 
-    def _trend(self, name: str) -> str | None:
-        """Compare the earlier half of the dated posts with the later half."""
+    def _trend(self) -> str | None:
+        """Say which measures clearly rose, and which clearly fell."""
+        changes: dict[str, list[str]] = {}
+        for name, noun in NOUNS.items():
+            if change := self._clear_change(name):
+                word = "rose" if change[1] > change[0] else "fell"
+                changes.setdefault(word, []).append(
+                    f"in {noun} from {change[0]:.2f} to {change[1]:.2f}"
+                )
+        sentences = (
+            f"Polarization {word} between the earlier and the later half of the posts: {', and '.join(parts)}."
+            for word, parts in changes.items()
+        )
+        return " ".join(sentences) or None
+
+    def _clear_change(self, name: str) -> list[float] | None:
+        """A measure in the two halves of the dated posts, if they clearly differ."""
         times = self._uses[name][0]
         if not (dated := int(np.isfinite(times).sum())):
             return None
         middle = int(times.searchsorted(times[dated // 2]))
         halves = self._measured(name, slice(0, middle)), self._measured(name, slice(middle, dated))
-        if not (halves[0] and halves[1]):
+        if not all(halves):
             return None
         value, low, high = np.array([(m.value, m.low, m.high) for m in halves if m]).T
         errors = np.maximum(high - value, value - low) / Z
-        if abs(value[1] - value[0]) <= CLEAR * np.linalg.norm(errors):
-            return None
-        word, when = "rose" if value[1] > value[0] else "fell", moment(times[middle])
-        return (
-            f"Polarization {word}: the separation of the sides' {NOUNS[name]} was {value[0]:.2f} "
-            f"before {when.day} {when:%B %Y, %H:%M} UTC, and {value[1]:.2f} since."
-        )
+        return value.tolist() if abs(value[1] - value[0]) > CLEAR * np.linalg.norm(errors) else None
 
     def _reposting(self, uses: Giveaways) -> dict[str, Reposting]:
         names = self._observed.campaign.faction_names

@@ -72,7 +72,7 @@ class Cluster:
         try:
             yield
         except KafkaError as error:
-            raise FactionwatchError(_explanation(",".join(self.servers), error)) from None
+            raise FactionwatchError(_explanation(self, error)) from None
 
     def _connect(self, client: type, **options: Any) -> Any:
         _CLIENT_LOG.addHandler(refusals := _Refusals())
@@ -80,7 +80,7 @@ class Cluster:
             return client(**self.settings, bootstrap_timeout_ms=CONNECT_SECONDS * 1000, **options)
         except KafkaError as error:
             cause = refusals.last or error
-            raise FactionwatchError(_explanation(",".join(self.servers), cause)) from None
+            raise FactionwatchError(_explanation(self, cause)) from None
         finally:
             _CLIENT_LOG.removeHandler(refusals)
 
@@ -101,7 +101,8 @@ def _is_tls_failure(error: object) -> bool:
     return isinstance(error, Exception) and "[SSL" in str(error)
 
 
-def _explanation(address: str, error: Exception) -> str:
+def _explanation(cluster: Cluster, error: Exception) -> str:
+    address = ",".join(cluster.servers)
     if isinstance(error, SaslAuthenticationFailedError):
         return (
             f"Kafka at {address} refused the sign-in ({error}). Check {_PREFIX}USERNAME, "
@@ -113,6 +114,12 @@ def _explanation(address: str, error: Exception) -> str:
         return f"Kafka at {address} {what} ({error}). Check {files}."
     if isinstance(error, AuthorizationError):
         return f"Kafka at {address} denied access ({error}). Check this user's permissions."
+    if "SSL" in (protocol := cluster.security.get("security_protocol", "")) or "SASL" in protocol:
+        # Kafka can close the connection before the client has read why.
+        return (
+            f"Cannot use Kafka at {address} ({error}). It is down, or it refused the sign-in. "
+            f"Check --broker and the {_PREFIX}* variables."
+        )
     return (
         f"Cannot use Kafka at {address} ({error}). Check --broker and the {_PREFIX}* variables, "
         "or start one with `factionwatch broker`."

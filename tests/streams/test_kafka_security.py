@@ -107,8 +107,7 @@ def test_a_wrong_password_or_certificate_gets_one_line(sign_in, campaign_file):
         place = ["--campaign", campaign_file, "--broker", address]
         refused = run("watch", "--once", *place, env=environment)
         assert (refused.returncode, refused.stderr.count("\n")) == (1, 1), way
-        # Kafka can close the connection before its TLS alert has been read.
-        assert "refused the sign-in" in refused.stderr or way == "certificate"
+        assert "refused the sign-in" in refused.stderr
         assert "FACTIONWATCH_KAFKA_" in refused.stderr
         assert "guess" not in refused.stderr
 

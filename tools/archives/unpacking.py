@@ -51,9 +51,11 @@ class Stream(io.RawIOBase):
         self._ahead = b""
 
     def readable(self) -> bool:
+        """Tell `io` that the stream can be read."""
         return True
 
     def read(self, size: int = -1) -> bytes:
+        """Return the next bytes, or none at the end."""
         data, self._ahead = self._ahead[:size], self._ahead[size:]
         data = data or self._take(size)
         self.position += len(data)
@@ -105,6 +107,7 @@ class Chunks(io.RawIOBase):
         self._piece = io.BytesIO()
 
     def read(self, size: int = -1) -> bytes:
+        """Return the next bytes, or none at the end."""
         if not (data := self._piece.read(size)):
             self._piece = io.BytesIO(next(self._chunks, b""))
         return data or self._piece.read(size)

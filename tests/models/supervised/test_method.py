@@ -56,6 +56,16 @@ def test_shares_follow_a_mix_that_the_model_never_saw(campaign):
     assert oak.low < 0.2 < oak.high
 
 
+def test_a_window_shows_its_own_mix(campaign):
+    before = labelled_posts({"Oak": 4000, "Elm": 2000}, each=1, seed=3, loyalty=0.7)
+    after = labelled_posts({"Oak": 400, "Elm": 1600}, each=1, seed=4, loyalty=0.7)
+    posts = [post | {"time": 1.7e9} for post in before]
+    posts += [post | {"time": 1.71e9, "author": f"new {post['author']}"} for post in after]
+    summary = replayed(campaign, posts).summary()
+    assert summary.factions["Oak"].share == pytest.approx(0.55, abs=0.05)
+    assert summary.window.factions["Oak"].share == pytest.approx(0.2, abs=0.07)
+
+
 def test_a_post_with_no_known_term_is_undecided(campaign):
     summary = replayed(campaign, [{"id": "1", "author": "a", "text": "zzz"}]).summary()
     assert (summary.posts.classified, summary.factions["Oak"].share) == (0, None)
