@@ -92,7 +92,8 @@ class Sides:
                     f"in {noun} from {change[0]:.2f} to {change[1]:.2f}"
                 )
         sentences = (
-            f"Polarization {word} between the earlier and the later half of the posts: {', and '.join(parts)}."
+            f"Polarization {word} between the earlier and the later half of the posts: "
+            f"{', and '.join(parts)}."
             for word, parts in changes.items()
         )
         return " ".join(sentences) or None

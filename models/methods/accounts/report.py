@@ -53,6 +53,13 @@ def warnings_of(campaign: Campaign, anchors: Floats, seeds: list[SeedHealth]) ->
         for name, count in zip(campaign.factions, anchors, strict=True)
         if count < ENOUGH_SEEDED
     ]
+    for name in campaign.factions:
+        used = [seed.seed for seed in seeds if seed.faction == name and seed.accounts]
+        if len(used) == 1 and anchors[campaign.faction_names.index(name)] >= ENOUGH_SEEDED:
+            warnings.append(
+                f"{name} rests on {used[0]} alone, whose users may not be typical. The intervals "
+                "cannot allow for that, so add seeds on other subjects."
+            )
     for seed in seeds:
         if seed.hijacked:
             warnings.append(

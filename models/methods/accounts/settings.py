@@ -50,7 +50,7 @@ class Settings:
     least_off_topic: float = 0.03
     most_neutral: float = 0.6
     core_evidence: float = 3  # Log-odds that a post with a core term is on topic.
-    decided: float = 0.51  # The probability from which an account is given a faction,
+    decided: float = 0.501  # The probability from which an account is given a faction,
     own_odds: float = 1.6  # if it used a seed or its own posts raised the odds by this factor.
     least_consistency: float = 0.5  # Seeds whose kappa is clearly lower are called meaningless.
     burst_accounts: int = 20

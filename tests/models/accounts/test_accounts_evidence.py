@@ -108,6 +108,7 @@ def test_a_seeds_shift_is_what_training_without_it_gives():
     assert shifts["#voteoak"] > 0
     assert shifts["#unused"] == 0
     assert shifts["#voteelm"] is None  # Its faction has no other.
+    assert any(w.startswith("elm rests on #voteelm alone") for w in result.findings.warnings)
 
 
 def test_a_supervised_model_starts_self_training_where_no_seed_is_used(tmp_path):

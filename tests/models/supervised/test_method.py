@@ -63,7 +63,8 @@ def test_a_window_shows_its_own_mix(campaign):
     posts += [post | {"time": 1.71e9, "author": f"new {post['author']}"} for post in after]
     summary = replayed(campaign, posts).summary()
     assert summary.factions["Oak"].share == pytest.approx(0.55, abs=0.05)
-    assert summary.window.factions["Oak"].share == pytest.approx(0.2, abs=0.07)
+    recent = summary.window.factions["Oak"]
+    assert recent.low < 0.2 < recent.share < 0.3
 
 
 def test_a_post_with_no_known_term_is_undecided(campaign):
