@@ -1,9 +1,11 @@
 """What any trained model can tell a person about terms and seeds."""
 
 import msgspec
+import numpy as np
 
 from ..campaign.schema import Campaign
-from ..methods.base import Model
+from ..measures.verdicts import UNDECIDED
+from ..methods.base import Discerning, Model
 from ..methods.diagnostics import Diagnostics
 from ..methods.sample import Sample
 from .judged import Judged
@@ -18,7 +20,10 @@ def discover(
     if not len(sample.term_sets):
         return diagnostics
     judged = Judged.by(model, sample)
-    usage = Usage(campaign, sample, judged.verdicts().faction)
+    verdicts = judged.verdicts()
+    # A brigade's slogan is not how its faction talks, and its words are not to be published.
+    counted = model.votes(verdicts.ballots) > 0.5 if isinstance(model, Discerning) else True
+    usage = Usage(campaign, sample, np.where(counted, verdicts.faction, UNDECIDED))
     # Hiding a seed from a model does not undo what the model learned from it.
     taught_by_seeds = any(row.iteration for row in diagnostics.iterations)
     return msgspec.structs.replace(

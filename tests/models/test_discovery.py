@@ -21,6 +21,13 @@ def test_each_faction_leads_with_its_own_slogans_whatever_its_size(trained):
         assert all(term.term.removeprefix("#").startswith(faction) for term in terms)
 
 
+def test_a_brigades_slogan_is_not_among_its_factions_terms(trained):
+    brigade = [(1, ["our avenues deserve better shade so stand together #voteelm"])] * 2000
+    terms = diagnostics_of(Trained(campaign_of(), trained.accounts + brigade)).terms["elm"]
+    assert len(terms) == 15
+    assert all(term.term.removeprefix("#").startswith("elm") for term in terms)
+
+
 def test_a_suggestion_is_a_new_hashtag_with_its_true_figures(trained):
     suggestions = diagnostics_of(trained).suggestions
     assert [term.term for term in suggestions["oak"]] == ["#oaks"]
