@@ -1,4 +1,5 @@
 import asyncio
+import time
 
 import numpy as np
 import pytest
@@ -69,6 +70,17 @@ def test_posts_expire_on_their_day():
     simulate(scenario)
 
 
+async def compactions(worker, tables, expected):
+    """Tables are compacted in a real thread, which the simulated clock does not wait for."""
+    for _ in range(500):
+        if all(table.compactions >= expected for table in tables):
+            break
+        time.sleep(0.01)
+        await worker.after(0.1)
+    await worker.after(1)
+    return [table.compactions for table in tables]
+
+
 def test_soon_and_then_each_hour_own_tables_are_compacted_and_those_that_moved_are_deleted():
     async def scenario(clock):
         async with Parts(Kafka(clock)) as worker:
@@ -80,11 +92,11 @@ def test_soon_and_then_each_hour_own_tables_are_compacted_and_those_that_moved_a
             assert all(moved)
             assert [table.compactions for table in own] == [0, 0]
             await worker.after(20)
+            assert await compactions(worker, own, 1) == [1, 1]
             assert all(own)
             assert not any(moved)
-            assert [table.compactions for table in own] == [1, 1]
             await worker.after_a_long(3600)
-            assert [table.compactions for table in own] == [2, 2]
+            assert await compactions(worker, own, 2) == [2, 2]
 
     simulate(scenario)
 
