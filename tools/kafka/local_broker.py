@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import secrets
 import shutil
 import socket
 import subprocess
@@ -110,6 +111,10 @@ class LocalBroker:
 
 def free_port(port: int = 0) -> int:
     """Return this port if it is free, or by default any that is."""
+    # The system could hand one of its own ports to someone else while the server restarts.
+    for _ in range(0 if port else 20):
+        with suppress(FactionwatchError):
+            return free_port(10_000 + secrets.randbelow(22_000))
     try:
         with socket.create_server(("127.0.0.1", port)) as probe:
             return probe.getsockname()[1]
