@@ -1,1 +1,1 @@
-"""Measures the worker, beside other stream processors, on real Kafka."""
+"""Measures the worker beside Kafka Streams, and a replay beside Polars."""

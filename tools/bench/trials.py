@@ -1,30 +1,27 @@
-"""Runs each contender on the same records, and checks its counts against a replay."""
+"""Runs the worker and Kafka Streams on the same records, and checks both against a replay."""
 
 import json
+import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from importlib.util import find_spec
+from contextlib import closing, contextmanager
+from itertools import count
 from pathlib import Path
 
 import msgspec
 import numpy as np
-import tomli_w
+from msgspec.structs import replace
 
 from ...models.campaign.schema import Campaign
-from ...models.primitives import codec
-from ...models.primitives.errors import FactionwatchError, InputError
-from ...streams.engine import Engine
-from ...streams.ingest.formats import decode_record
+from ...models.primitives.errors import FactionwatchError
 from ...streams.kafka.cluster import Cluster
 from ...streams.kafka.topics import Topics
-from .contenders import Contender, Counts, Peer, Worker, received
-from .load import produce
-from .peers import QUIX_BATCH
-
-WARM_UP = 20_000  # Posts that train the model and are not timed; a fifth of a smaller load.
-TEXTBOOK_POSTS = 20_000  # It is too slow for more.
-LATENCY_PART = 3  # The last third of the records is kept for the latency trial.
+from ..kafka.local_broker import LocalBroker, free_port
+from .contenders import Contender, Peer, Worker, counts_in
+from .producer import produce
+from .usage import Meter, median_of, replayed
+from .workload import Workload, write_campaign
 
 
 class Speed(msgspec.Struct):
@@ -32,151 +29,128 @@ class Speed(msgspec.Struct):
 
     posts: int
     cpu_microseconds: float  # A post.
+    cpu_microseconds_with_trainer: float
     posts_per_second: float
+    megabytes: float
 
 
-class Results(msgspec.Struct):
-    """Holds every figure that the benchmark reports."""
+class Latency(msgspec.Struct):
+    """Holds how a worker recovers from kill -9, and then keeps up while it retrains."""
 
-    speeds: dict[str, Speed] = {}
-    trainer_cpu_microseconds: float = 0
-    posts_held: int = 0
-    restart_seconds: float = 0
-    latency_posts_per_second: float = 0
-    latency_p50_seconds: float = 0
-    latency_p99_seconds: float = 0
-    retrainings: int = 0  # During the latency trial.
-    retraining_seconds: float = 0
-    peak_megabytes: float = 0
+    posts_held: int
+    restart_seconds: float
+    posts_per_second: float
+    p50_seconds: float
+    p99_seconds: float
+    retrainings: int
+    retraining_seconds: float
+    megabytes: float = 0
+
+
+class WorkerResults(msgspec.Struct):
+    """Holds the figures of the worker's half of the benchmark."""
+
+    counts: dict[str, int]  # A replay's, which every run has matched.
+    runs: dict[str, list[Speed]] = {}
+    speeds: dict[str, Speed] = {}  # The runs' medians.
+    latency: Latency | None = None
 
 
 class Trials:
-    """Runs the benchmark's trials on one broker, and gathers their figures in `results`."""
+    """Runs the worker's half of the benchmark, on a Kafka of its own."""
 
-    def __init__(self, campaign: Campaign, records: list[bytes], broker: str, folder: Path) -> None:
-        self._campaign, self._broker, self._folder = campaign, broker, folder
-        self._cluster, self.results = Cluster.at(broker), Results()
-        timed = _whole_batches(len(records) - len(records) // LATENCY_PART)
-        self._warm = _whole_batches(min(WARM_UP, timed // 5))
-        if not self._warm:
-            raise InputError(f"{len(records):,} posts are too few to time. Use 10,000 or more.")
-        self._records, self._reserve = records[:timed], records[timed:]
-        self._expected: dict[int, Counts] = {}
+    def __init__(self, load: Workload, folder: Path, say: Callable[[str], None]) -> None:
+        self._load, self._folder, self._say, self._numbers = load, folder, say, count()
+        self._broker = LocalBroker(
+            free_port(), folder / "kafka", {"log.segment.delete.delay.ms": 0}
+        )
+        self._cluster = Cluster.at(self._broker.address)
+        with (archive := folder / "records.jsonl").open("wb") as file:
+            file.writelines(record + b"\n" for record in load.warm_up + load.timed)
+        self._expected = counts_in(replayed(archive, "--campaign", load.campaign_file)[1])
+        self._results = WorkerResults(self._expected._asdict())
+        archive.unlink()
 
-    def worker(self) -> None:
-        """Measure a worker's speed, its restart after kill -9, its latency and its memory."""
-        campaign, results = self._new_topic("worker"), self.results
-        worker = Worker(self._write(campaign, campaign.retrain_seconds), self._broker, self._folder)
+    def run(self, runs: int, peer_command: list[str] | None) -> WorkerResults:
+        """Time the contenders in turn. The latency trial, if it has records, follows the last."""
+        address, results = self._broker.address, self._results
         try:
-            self._warm_up(worker)
-            # The peers' model is trained on the whole warm-up, so the worker's is too.
-            worker.wait(worker.settled)
-            trained = worker.metric("training_cpu_seconds_total")
-            speed = self._time("factionwatch", worker, campaign, self._records)
-            trained = worker.metric("training_cpu_seconds_total") - trained
-            results.trainer_cpu_microseconds = 1e6 * trained / speed.posts
-            results.posts_held = worker.counts().posts
-            self._write(
-                campaign, retrain_seconds=1
-            )  # So that it retrains all through the next trial.
-            worker.kill()
-            started = time.monotonic()
-            worker.start()
-            worker.wait(lambda: worker.counts().posts == results.posts_held)
-            results.restart_seconds = time.monotonic() - started
-            self._latency(worker, campaign, speed.posts_per_second / 2)
-            results.peak_megabytes = worker.peak_bytes / 1e6
+            self._broker.start()
+            for run in range(1, runs + 1):
+                if peer_command:
+                    with self._new_topic() as (campaign, folder):
+                        command = [*peer_command, address, campaign.posts_topic, folder / "state"]
+                        with Peer(command, folder) as peer:
+                            self._time(peer, campaign)
+                with self._new_topic() as (campaign, folder):
+                    write_campaign(campaign, file := folder / "campaign.toml")
+                    with Worker(file, address, folder) as worker:
+                        speed = self._time(worker, campaign)
+                        if run == runs and self._load.reserve:
+                            write_campaign(replace(campaign, retrain_seconds=1), file)
+                            results.latency = self._restart(worker, campaign, speed)
         finally:
-            worker.kill()
+            self._broker.kill()
+        results.speeds = {name: median_of(speeds) for name, speeds in results.runs.items()}
+        return results
 
-    def peers(self) -> None:
-        """Measure the speed of each installed peer on the same records."""
-        engine = self._replay(self._records[: self._warm])
-        engine.retrain()
-        texts = [json.loads(record)["text"] for record in self._records[: self._warm]]
-        (self._folder / "texts").write_text(json.dumps(texts))
-        (self._folder / "model-version").write_bytes(codec.encode(engine.version))
-        (self._folder / "campaign").write_bytes(codec.encode(self._campaign))
-        runs = [("textbook", "Textbook Faust", 1, self._records[: self._warm + TEXTBOOK_POSTS])]
-        if find_spec("quixstreams"):
-            runs.append(("quix", "Quix Streams", self._campaign.partitions, self._records))
-        for name, title, partitions, records in runs:
-            campaign = self._new_topic(name, partitions=partitions)
-            peer = Peer(name, self._broker, campaign.posts_topic, self._folder)
-            try:
-                self._warm_up(peer)
-                self._time(title, peer, campaign, records)
-            finally:
-                peer.kill()
-
-    def _warm_up(self, contender: Contender) -> None:
-        contender.wait(lambda: contender.counts().read >= self._warm)
-
-    def _time(
-        self, name: str, contender: Contender, campaign: Campaign, records: list[bytes]
-    ) -> Speed:
-        cpu, started = contender.cpu_seconds(), time.monotonic()
-        produce(self._cluster, campaign.posts_topic, records[self._warm :])
-        contender.wait(lambda: contender.counts().read >= len(records))
-        cpu, seconds = contender.cpu_seconds() - cpu, time.monotonic() - started
-        if (counts := contender.counts()) != (expected := self._counts_of(records)):
-            raise FactionwatchError(f"{name} gave {counts}, but a replay gives {expected}.")
-        posts = len(records) - self._warm
-        speed = self.results.speeds[name] = Speed(posts, 1e6 * cpu / posts, posts / seconds)
+    def _time(self, contender: Contender, campaign: Campaign) -> Speed:
+        posts = len(self._load.timed)
+        contender.wait(lambda: contender.counts().read >= len(self._load.warm_up))
+        contender.wait(contender.settled)
+        before = contender.cpu_seconds()
+        with Meter(contender.process.pid) as meter:
+            produce(self._cluster, campaign.posts_topic, self._load.timed)
+            contender.wait(lambda: contender.counts().read >= self._expected.read)
+        alone, tree = (np.subtract(contender.cpu_seconds(), before) * 1e6 / posts).tolist()
+        if (counts := contender.counts()) != self._expected:
+            raise FactionwatchError(
+                f"{contender.name} gave {counts}, but a replay gives {self._expected}."
+            )
+        speed = Speed(posts, alone, tree, posts / meter.usage.seconds, meter.usage.megabytes)
+        self._results.runs.setdefault(contender.name, []).append(speed)
+        self._say(f"{contender.name}: {alone:.1f} CPU µs a post.")
         return speed
 
-    def _latency(self, worker: Worker, campaign: Campaign, rate: float) -> None:
+    def _restart(self, worker: Worker, campaign: Campaign, speed: Speed) -> Latency:
+        self._say("Killing the worker, and then measuring its latency.")
+        worker.kill()
+        started = time.monotonic()
+        worker.start()
+        worker.wait(lambda: worker.counts().posts == self._expected.posts)
+        restart, rate = time.monotonic() - started, speed.posts_per_second / 2
+        with Meter(worker.process.pid) as meter:
+            p50, p99 = np.quantile(self._waits(worker, campaign, rate), [0.5, 0.99]).tolist()
+            worker.wait(worker.settled)
+        trainings = round(worker.metric("trainings_total"))
+        each = worker.metric("training_seconds_total") / trainings
+        held, memory = self._expected.posts, max(meter.usage.megabytes, speed.megabytes)
+        return Latency(held, restart, rate, p50, p99, trainings, each, memory)
+
+    def _waits(self, worker: Worker, campaign: Campaign, rate: float) -> np.ndarray:
         """A post's wait ends with the first score that counts as many posts as had been sent."""
-        scores, before, results = [(0.0, 0)], len(self._records), self.results
+        scores, before, reserve = [(0.0, 0)], self._expected.read, self._load.reserve
         with self._cluster.reading(Topics(campaign).scores) as reader, ThreadPoolExecutor() as pool:
             reader.skip_to_newest()
 
             def all_scored() -> bool:
                 for record in reader.poll():
-                    scores.append((time.time(), received(json.loads(record.value)) - before))
-                return scores[-1][1] >= len(self._reserve)
+                    scores.append((time.time(), counts_in(json.loads(record.value)).read - before))
+                return scores[-1][1] >= len(reserve)
 
-            sending = pool.submit(produce, self._cluster, campaign.posts_topic, self._reserve, rate)
-            worker.wait(all_scored)
+            sending = pool.submit(produce, self._cluster, campaign.posts_topic, reserve, rate)
+            worker.wait(all_scored, pause=0)
         (sent_at, sent), (scored_at, scored) = np.transpose(sending.result()), np.transpose(scores)
-        waits = scored_at[np.searchsorted(np.maximum.accumulate(scored), sent)] - sent_at
-        results.latency_posts_per_second = rate
-        results.latency_p50_seconds, results.latency_p99_seconds = np.quantile(
-            waits, [0.5, 0.99]
-        ).tolist()
-        worker.wait(worker.settled)
-        results.retrainings = round(worker.metric("trainings_total"))
-        results.retraining_seconds = worker.metric("training_seconds_total") / results.retrainings
+        return scored_at[np.searchsorted(np.maximum.accumulate(scored), sent)] - sent_at
 
-    def _counts_of(self, records: list[bytes]) -> Counts:
-        if len(records) not in self._expected:
-            summary = self._replay(records).summary()
-            counts = Counts(len(records), summary.posts.counted, summary.accounts.seen)
-            self._expected[len(records)] = counts
-        return self._expected[len(records)]
-
-    def _replay(self, records: Sequence[bytes]) -> Engine:
-        engine = Engine(self._campaign)
-        for start in range(0, len(records), 10_000):
-            engine.add([item for r in records[start : start + 10_000] for item in decode_record(r)])
-        return engine
-
-    def _new_topic(self, name: str, **changes: int) -> Campaign:
-        campaign = msgspec.structs.replace(self._campaign, topic=f"bench-{name}", **changes)
+    @contextmanager
+    def _new_topic(self) -> Iterator[tuple[Campaign, Path]]:
+        """Give one run a topic that holds the warm-up, and a folder. Both go when it ends."""
+        campaign = replace(self._load.campaign, topic=f"bench{next(self._numbers)}")
+        (folder := self._folder / campaign.posts_topic).mkdir()
         Topics(campaign).create(self._cluster, [campaign.posts_topic])
-        produce(self._cluster, campaign.posts_topic, self._records[: self._warm])
-        return campaign
-
-    def _write(self, campaign: Campaign, retrain_seconds: float) -> Path:
-        path, changed = self._folder / "campaign.toml", {"retrain_seconds": retrain_seconds}
-        path.write_text(tomli_w.dumps(_without_none(msgspec.to_builtins(campaign)) | changed))
-        return path
-
-
-def _whole_batches(count: int) -> int:
-    return count - count % QUIX_BATCH
-
-
-def _without_none(table: dict) -> dict:
-    values = {key: value for key, value in table.items() if value is not None}
-    return {key: _without_none(v) if isinstance(v, dict) else v for key, v in values.items()}
+        produce(self._cluster, campaign.posts_topic, self._load.warm_up)
+        yield campaign, folder
+        shutil.rmtree(folder)
+        with closing(self._cluster.admin()) as admin:
+            admin.delete_topics([name for name in admin.list_topics() if name.startswith("bench")])

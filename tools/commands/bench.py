@@ -1,15 +1,14 @@
-"""The `bench` command, which measures a worker beside other stream processors."""
+"""The `bench` command, which measures the worker and a replay beside their peers."""
 
+import signal
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from . import input_options, options
-
-if TYPE_CHECKING:
-    from ..bench.trials import Results
 
 
 @click.command("bench")
@@ -18,82 +17,71 @@ if TYPE_CHECKING:
 @click.option(
     "--posts",
     type=click.IntRange(10_000),
-    default=1_000_000,
+    default=900_000,
     show_default=True,
-    help="How many to time. Half as many again are sent to measure latency.",
+    help="How many to time the worker on. For each 9, it warms up on 2, and the replay reads 20.",
 )
-@click.option("--peers/--no-peers", default=True, help="Also run the other stream processors.")
+@click.option("--only", type=click.Choice(["worker", "replay"]), help="Run one half alone.")
+@click.option(
+    "--runs",
+    type=click.IntRange(1),
+    default=3,
+    show_default=True,
+    help="How often to run each contender. The figures are medians.",
+)
+@click.option("--peers/--no-peers", default=True, help="Also run Kafka Streams and Polars.")
+@click.option(
+    "--latency/--no-latency",
+    default=True,
+    help="Also measure the worker's restart after kill -9, and its latency.",
+)
 @options.as_json
 @input_options.reading
 def command(
     files: tuple[str, ...],
     campaign: str | None,
     posts: int,
+    only: str | None,
+    runs: int,
     peers: bool,
+    latency: bool,
     as_json: bool,
     reading: dict[str, Any],
 ) -> None:
-    """Measure a worker on a Kafka of its own, with made-up posts or an archive's.
+    """Measure a worker beside Kafka Streams, and a replay beside Polars.
 
-    The peers are a textbook Faust app and, if the `bench` extra is installed, Quix Streams.
+    The posts are made up, or are an archive's. The worker runs on a Kafka of its own. The peers
+    need a JDK and the `bench` extra.
     """
     import msgspec
 
     from ...models.campaign.file import load_campaign
     from ..archives import read_archives
-    from ..bench.load import made_up, records_of
+    from ..bench.contenders import Peer
+    from ..bench.load import made_up
+    from ..bench.printing import print_results, ratios
+    from ..bench.replays import require_polars, time_replays
     from ..bench.trials import Trials
-    from ..demo.simulation import CAMPAIGN_FILE
-    from ..kafka.local_broker import LocalBroker, free_port
+    from ..bench.workload import Workload
 
     if bool(files) != bool(campaign):
         raise click.UsageError("An archive and --campaign go together.")
-    settings, total = load_campaign(campaign or CAMPAIGN_FILE), posts * 3 // 2
-    if not campaign:  # The demo retrains far more often than a campaign does by default.
-        default = type(settings)(name="", factions={}).retrain_seconds
-        settings = msgspec.structs.replace(settings, retrain_seconds=default)
-    click.echo("Preparing the posts and Kafka.", err=True)
-    records = records_of(read_archives(files, **reading) if files else made_up(total), total)
-    with TemporaryDirectory() as folder:
-        broker = LocalBroker(free_port(), Path(folder, "kafka"))
-        trials = Trials(settings, records, broker.address, Path(folder))
-        try:
-            broker.start()
-            trials.worker()
-            if peers:
-                click.echo("Running the peers.", err=True)
-                trials.peers()
-        finally:
-            broker.kill()
-    click.echo(msgspec.json.encode(trials.results)) if as_json else _print(trials.results)
-
-
-def _print(results: "Results") -> None:
-    from rich.console import Console
-
-    from ..terminal.grid import Grid
-
-    ours = results.speeds["factionwatch"].cpu_microseconds
-    rows = [
-        [
-            name,
-            f"{s.posts:,}",
-            f"{s.cpu_microseconds:.1f}",
-            f"{s.cpu_microseconds / ours:.1f}",
-            f"{s.posts_per_second:,.0f}",
-        ]
-        for name, s in results.speeds.items()
-    ]
-    Console().print(Grid(["Contender", "Posts", "CPU µs a post", "Ratio", "Posts a second"], rows))
-    click.echo(
-        "Every contender's counts of posts and accounts equal a replay's.\n"
-        f"The trainer's process added {results.trainer_cpu_microseconds:.1f} CPU µs a post.\n"
-        f"Serving again {results.restart_seconds:.1f} s after kill -9, with "
-        f"{results.posts_held:,} posts held.\n"
-        f"Post to published score at {results.latency_posts_per_second:,.0f} posts a second, "
-        f"while retraining: median {results.latency_p50_seconds:.2f} s, "
-        f"p99 {results.latency_p99_seconds:.2f} s.\n"
-        f"A retraining cycle took {results.retraining_seconds:.1f} s "
-        f"(mean of {results.retrainings}).\n"
-        f"Peak memory, with the trainer: {results.peak_megabytes:,.0f} MB."
-    )
+    streams, replays, say = only != "replay", only != "worker", partial(click.echo, err=True)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that Kafka is stopped too.
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        # The campaign is copied, so the paths in it must be absolute.
+        load = Workload(load_campaign(Path(campaign).absolute()) if campaign else None, folder)
+        if peers and replays:
+            require_polars()
+        peer_command = Peer.compile(folder) if peers and streams else None
+        say("Preparing the posts.")
+        source = (lambda _: read_archives(files, **reading)) if files else made_up
+        load.fill(source, posts, worker=streams, latency=latency, replay=replays)
+        worker = Trials(load, folder, say).run(runs, peer_command) if streams else None
+        replay = time_replays(load, folder, runs, peers, say) if replays else None
+    if as_json:
+        figures = {"worker": worker, "replay": replay, "ratios": ratios(worker, replay)}
+        click.echo(msgspec.json.encode(figures))
+    else:
+        print_results(worker, replay)

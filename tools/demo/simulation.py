@@ -10,9 +10,9 @@ from ...streams.ingest.events import Event
 CAMPAIGN_FILE = Path(__file__).with_name("campaign.toml")
 FACTIONS = ("Bridge", "Ferry")
 CONTEXT = ("referendum", "#brindle", "bridge", "ferry")
-_SEEDS = (("#buildthebridge", "#votebridge"), ("#savetheferry", "#voteferry"))
+SEEDS = (("#buildthebridge", "#votebridge"), ("#savetheferry", "#voteferry"))
 _SEED_RATES = (0.06, 0.18)  # One side uses its hashtags more, which misleads a plain count.
-_SLOGANS = (
+SLOGANS = (
     "jobs commute ambulance freight future growth cancelled queues mainland investment reliable "
     "engineers wages #opentheisland #scraptheferry students delays connect modern deliveries "
     "storms opportunity hospital exports timetable",
@@ -25,9 +25,9 @@ _COMMON = (
     "today about will #brindle with debate meeting think time they week just plan new year cost "
     "town good really need hall tonight leaflet great question harbour polling bad morning"
 )
-_PLACES = ("Harbourside", "Upper Brindle", "Gull Marsh", "")
+PLACES = ("Harbourside", "Upper Brindle", "Gull Marsh", "")
 _PLACE_ODDS = ((4, 2, 1, 5), (2, 2, 3, 5))
-_SYLLABLES = [start + end for start in "bdfgklmnprstvz" for end in ("a", "e", "i", "o", "u", "an")]
+SYLLABLES = [start + end for start in "bdfgklmnprstvz" for end in ("a", "e", "i", "o", "u", "an")]
 _NEW_ACCOUNT, _REPOST, _OWN_SLOGAN = 0.25, 0.2, 0.88
 _ACTIVE_ACCOUNTS = 600  # In each faction. Most posts come from those who joined lately.
 
@@ -39,11 +39,11 @@ class Simulation:
         """Most posts have one of the `context` words, as in a stream collected by keyword."""
         self._context = context
         self._random = random.Random(seed)
-        made_up = ["".join(parts) for parts in product(_SYLLABLES, _SYLLABLES, "nrlst")]
+        made_up = ["".join(parts) for parts in product(SYLLABLES, SYLLABLES, "nrlst")]
         self._random.shuffle(made_up)
         self._words = _COMMON.split() + [w for word in made_up for w in (word, word + "ing")]
         self._frequency = list(accumulate(rank**-1.1 for rank in range(2, len(self._words) + 2)))
-        self._slogans = [words.split() for words in _SLOGANS]
+        self._slogans = [words.split() for words in SLOGANS]
         self._accounts: tuple[list[tuple[str, str]], ...] = ([], [])
         self._popular: tuple[list[Event], ...] = ([], [])
         self._prefix, self._count = f"{seed:x}", 0
@@ -74,7 +74,7 @@ class Simulation:
         self._count += 1
         post_id = f"{self._prefix}-{self._count}"
         if not accounts or chance.random() < _NEW_ACCOUNT:
-            place = chance.choices(_PLACES, _PLACE_ODDS[side])[0]
+            place = chance.choices(PLACES, _PLACE_ODDS[side])[0]
             accounts.append(account := (f"islander_{self._prefix}_{self._count}", place))
             del accounts[:-_ACTIVE_ACCOUNTS]
         else:
@@ -99,7 +99,7 @@ class Simulation:
             borrowed = chance.random() > loyalty
             words.append(chance.choice(self._slogans[side ^ borrowed]))
         if chance.random() < _SEED_RATES[side]:
-            words.append(chance.choice(_SEEDS[side]))
+            words.append(chance.choice(SEEDS[side]))
         if self._context and chance.random() < 0.9:
             words.append(chance.choice(self._context))
         chance.shuffle(words)

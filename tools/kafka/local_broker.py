@@ -125,8 +125,7 @@ def free_port(port: int = 0) -> int:
 @cache
 def java_command() -> list[str]:
     """Return the command that runs a class of Kafka's, downloading Kafka if need be."""
-    java = shutil.which("java") or shutil.which("java", path=f"{os.environ.get('JAVA_HOME')}/bin")
-    if not java:
+    if not (java := java_program("java")):
         raise BrokerUnavailableError(
             "Kafka needs Java 17 or later. Install it, as with `apt install default-jre-headless` "
             "or `brew install openjdk`."
@@ -134,24 +133,31 @@ def java_command() -> list[str]:
     # The quick compiler alone starts in half the time, and is fast enough for one machine.
     options = ["-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
     options.append("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn")
-    return [java, *options, "-cp", os.pathsep.join(map(str, _jars()))]
+    otherwise = "run Kafka another way and pass its address as --broker"
+    return [java, *options, "-cp", class_path("Kafka", ARTIFACTS, ARTIFACTS_DIGEST, otherwise)]
 
 
-def _jars() -> list[Path]:
+def java_program(name: str) -> str | None:
+    """Find one of Java's programs, on the path or under JAVA_HOME."""
+    return shutil.which(name) or shutil.which(name, path=f"{os.environ.get('JAVA_HOME')}/bin")
+
+
+def class_path(name: str, artifacts: str, digest: str, otherwise: str) -> str:
+    """Download and check Maven artifacts. `otherwise` is what a user can do without them."""
     import jgo
 
     folder = user_cache_path("factionwatch") / "kafka"
     try:
-        jars = sorted(jgo.build(ARTIFACTS, cache_dir=folder).all_jars, key=lambda jar: jar.name)
+        jars = sorted(jgo.build(artifacts, cache_dir=folder).all_jars, key=lambda jar: jar.name)
     except (OSError, RuntimeError, ValueError) as error:
         raise BrokerUnavailableError(
-            f"Cannot download Kafka from Maven Central ({error}). Check the network, or run "
-            "Kafka another way and pass its address as --broker."
+            f"Cannot download {name} from Maven Central ({error}). Check the network, or "
+            f"{otherwise}."
         ) from None
     digests = b"".join(hashlib.sha256(jar.read_bytes()).digest() for jar in jars)
-    if hashlib.sha256(digests).hexdigest() != ARTIFACTS_DIGEST:
+    if hashlib.sha256(digests).hexdigest() != digest:
         raise BrokerUnavailableError(
-            f"Kafka's jars are not the expected ones. Delete {folder} and Kafka's folders in "
+            f"The jars of {name} are not the expected ones. Delete {folder} and their folders in "
             "~/.m2/repository, and try again."
         )
-    return jars
+    return os.pathsep.join(map(str, jars))
