@@ -1,19 +1,18 @@
 """Algorithm 1 of the IOM-NN paper: networks label more posts at each iteration."""
 
-import warnings
 from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from ..campaign.schema import Campaign, IomNnSettings
+from ..campaign.schema import Campaign
 from ..features.keywords import Keywords, learnable
 from ..measures.verdicts import UNDECIDED, PostVerdicts
-from ..primitives.arrays import Floats, softmax
 from ..text.term_sets import TermSets
 from ..text.terms import Kind, Terms, Vocabulary, kinds
 from .diagnostics import Diagnostics, Iteration
+from .network import Network, fit_network
 from .post_labelling import PostLabelling
 from .sample import Sample
 
@@ -22,20 +21,6 @@ if TYPE_CHECKING:
 
 MIN_EXAMPLES = 10  # For each faction, before a network is trained.
 MIN_TERM_POSTS = 3
-
-
-class Network(Struct):
-    """One hidden ReLU layer, then a softmax."""
-
-    hidden_weights: np.ndarray
-    hidden_bias: np.ndarray
-    output_weights: np.ndarray
-    output_bias: np.ndarray
-
-    def probabilities(self, posts: "csr_array") -> Floats:
-        """Return posts by factions."""
-        hidden = np.maximum(posts @ self.hidden_weights + self.hidden_bias, 0)
-        return softmax(hidden @ self.output_weights + self.output_bias)
 
 
 class Learned(Struct):
@@ -112,7 +97,10 @@ def _run(
         if fewest < MIN_EXAMPLES:
             return networks, table, f"A faction has under {MIN_EXAMPLES} posts to learn from."
         balanced = np.concatenate([random.choice(rows, fewest, replace=False) for rows in examples])
-        network, accuracy = _fit(posts[balanced], labels.faction[balanced], settings, random)
+        seed = int(random.integers(2**32))
+        network, accuracy = fit_network(
+            posts, balanced, labels.faction[balanced], settings.hidden_units, seed
+        )
         networks.append(network)
         labelled = _label_more(labels, posts, network, iteration, settings.threshold)
         ratio, left = labelled / left, left - labelled
@@ -120,33 +108,6 @@ def _run(
         if not settings.min_increment <= ratio <= 1 - settings.min_increment:
             return networks, table, f"The last iteration labelled {ratio:.1%} of the posts left."
     return networks, table, "It reached max_iterations."
-
-
-def _fit(
-    posts: "csr_array", labels: np.ndarray, settings: IomNnSettings, random: np.random.Generator
-) -> tuple[Network, float]:
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.neural_network import MLPClassifier
-
-    classifier = MLPClassifier(
-        (settings.hidden_units,),
-        # Each step updates every weight, so large inputs take few, large steps.
-        batch_size=int(np.clip(len(labels) // 25, 4, 1024)),  # pyright: ignore
-        learning_rate_init=0.01,
-        alpha=0.01,
-        early_stopping=True,
-        validation_fraction=0.15,
-        n_iter_no_change=2,
-        max_iter=30,
-        random_state=int(random.integers(2**32)),
-    )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        classifier.fit(posts, labels)
-    (hidden, output), (hidden_bias, output_bias) = classifier.coefs_, classifier.intercepts_
-    if output.shape[1] == 1:  # Two classes get one logistic unit: a softmax against zero.
-        output, output_bias = np.pad(output, ((0, 0), (1, 0))), np.pad(output_bias, (1, 0))
-    network = Network(hidden, hidden_bias, output, output_bias)
-    return network, float(classifier.best_validation_score_)  # pyright: ignore
 
 
 def _from_seeds(seeded: NDArray[np.intp]) -> PostVerdicts:

@@ -1,7 +1,7 @@
 """The paper's "sentiment analysis with NLP". TextBlob's English lexicon stands in for CoreNLP."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import cache
 
 import numpy as np
 from msgspec import Struct
@@ -13,6 +13,7 @@ from ..text.language import language_code
 from ..text.term_sets import TermSets
 from ..text.terms import Kind, term
 from .diagnostics import Diagnostics
+from .polarity import Polarity
 from .sample import Sample
 from .volume import Opinions, mention_warnings
 
@@ -56,9 +57,12 @@ def build(campaign: Campaign, learned: Learned | None) -> Sentiment:
 
 
 def _grades(texts: Sequence[str]) -> TermSets:
-    from textblob.en import sentiment  # Slow to import, and only intake needs it.
-
-    assess: Any = sentiment
-    polarity = {text: assess(text[:MAX_CHARACTERS])[0] for text in set(texts)}
+    assess = _polarity()
+    polarity = {text: assess(text[:MAX_CHARACTERS]) for text in set(texts)}
     grades = np.digitize([polarity[text] for text in texts], _BOUNDS)
     return TermSets(_GRADES[grades], np.ones(len(texts), np.int32))
+
+
+@cache
+def _polarity() -> Polarity:
+    return Polarity()
