@@ -1,6 +1,6 @@
 """Many posts' terms in two flat arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -45,58 +45,87 @@ class TermSets(Struct, frozen=True):
     def take(self, rows: np.ndarray) -> "TermSets":
         """Return the posts at the given positions, in that order."""
         sizes = self.sizes[rows]
-        return TermSets(self.terms[ranges(np.cumsum(self.sizes)[rows] - sizes, sizes)], sizes)
+        return TermSets(self.terms.take(ranges(np.cumsum(self.sizes)[rows] - sizes, sizes)), sizes)
+
+    def blocks(self, size: int) -> Iterator[tuple[slice, "TermSets"]]:
+        """Yield views of `size` posts at a time, with their positions. No posts are one block."""
+        end = 0
+        for first in range(0, max(len(self), 1), size):
+            sizes = self.sizes[rows := slice(first, first + size)]
+            start, end = end, end + int(sizes.sum())
+            yield rows, TermSets(self.terms[start:end], sizes)
 
     def keep(self, wanted: NDArray[np.bool_]) -> "TermSets":
         """Return the same posts, with only the entries of `terms` that are wanted."""
-        return TermSets(self.terms[wanted], self.count(wanted))
+        return TermSets(self.terms.compress(wanted), self.count(wanted))
 
     def find(self, vocabulary: Vocabulary) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         """Return the post and the column of each term in the vocabulary, in post order."""
         positions, columns = vocabulary.find(self.terms)
         if 8 * len(positions) > len(self.terms):
-            return self.rows()[positions], columns
+            return self.rows().take(positions), columns
         return np.cumsum(self.sizes).searchsorted(positions, "right").astype(np.int32), columns
 
     def only(self, vocabulary: Vocabulary) -> "TermSets":
         """Return the same posts, with only the terms that are in the vocabulary."""
-        rows, columns = self.find(vocabulary)
-        sizes = np.bincount(rows, minlength=len(self)).astype(np.int32)
-        return TermSets(vocabulary.terms[columns], sizes)
+        return self.keep(vocabulary.columns(self.terms) < len(vocabulary.terms))
 
     def count(self, marked: NDArray[np.bool_]) -> NDArray[np.int32]:
         """Return how many of each post's entries in `terms` are marked."""
-        marked_before = np.zeros(len(marked) + 1, np.int32)
-        np.cumsum(marked, out=marked_before[1:])
-        return np.diff(marked_before[np.cumsum(self.sizes)], prepend=np.int32(0))
+        return self.reduce(np.add, marked, np.int32)
+
+    def any(self, marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Return whether any of each post's entries in `terms` is marked."""
+        return self.reduce(np.bitwise_or, marked.view(np.uint8), np.uint8).view(bool)
+
+    def sums(self, values: np.ndarray) -> NDArray[np.float64]:
+        """Sum a number for each entry in `terms` by its post."""
+        return self.reduce(np.add, values, np.float64)
+
+    def reduce(self, operation: np.ufunc, values: np.ndarray, dtype: type) -> np.ndarray:
+        """Combine a value for each entry in `terms` by its post. An empty post gets zero."""
+        starts = self.sizes.cumsum() - self.sizes
+        if self.sizes.all():
+            return operation.reduceat(values, starts, dtype=dtype)
+        reduced, filled = np.zeros(len(self), dtype), np.flatnonzero(self.sizes > 0)
+        reduced[filled] = operation.reduceat(values, starts.take(filled), dtype=dtype)
+        return reduced
 
     def count_users(self, account: np.ndarray) -> tuple[Terms, np.ndarray]:
         """Return the distinct terms in order, and how many accounts use each.
 
         `account` has the number of each post's author.
         """
-        authors = np.repeat(account.astype(np.uint64), self.sizes)
-        terms = distinct(self.terms.astype(np.uint64) << np.uint64(32) | authors) >> np.uint64(32)
-        starts = run_starts(terms)
-        return terms[starts].astype(np.uint32), np.diff(starts, append=len(terms))
+        return count_users(self.terms, np.repeat(account.astype(np.uint32), self.sizes))
 
     def copies(self, account: np.ndarray) -> np.ndarray:
         """Return, for each post, how many accounts have a post with the very same terms."""
         fingerprints = self.fingerprints()
-        texts, users = TermSets(fingerprints, np.ones(len(self), np.int32)).count_users(account)
+        texts, users = count_users(fingerprints, account)
         return users[texts.searchsorted(fingerprints)]
 
     def fingerprints(self) -> Terms:
         """Return a hash for each post, which is the same for posts with the same terms."""
-        sums = np.zeros(len(self.terms) + 1, np.uint32)
-        np.cumsum(self.terms, out=sums[1:])
-        return np.diff(sums[np.cumsum(self.sizes)], prepend=np.uint32(0))
+        return self.reduce(np.add, self.terms, np.uint32)
 
     def matrix(self, vocabulary: Vocabulary) -> "csr_array":
         """Return a matrix of posts by columns, with a one wherever the post has the term."""
         from scipy.sparse import csr_array  # Slow to import, and the smallest inputs need none.
 
-        rows, columns = self.find(vocabulary)
-        starts = np.searchsorted(rows, np.arange(len(self) + 1, dtype=np.int32)).astype(np.int32)
+        columns = vocabulary.columns(self.terms).view(np.int32)
+        known = TermSets(columns, self.sizes).keep(columns < len(vocabulary.terms))
+        starts = np.append(0, known.sizes.cumsum()).astype(np.int32)
         shape = (len(self), len(vocabulary.terms))
-        return csr_array((np.ones(len(columns), np.float32), columns, starts), shape=shape)
+        return csr_array((np.ones(len(known.terms), np.float32), known.terms, starts), shape=shape)
+
+
+def count_users(keys: NDArray[np.uint32], account: np.ndarray) -> tuple[Terms, np.ndarray]:
+    """Return the distinct keys in order, and how many accounts use each, given pairs of the two."""
+    pairs = np.empty(len(keys), "<u8")
+    halves = pairs.view("<u4")
+    halves[::2], halves[1::2] = account, keys
+    pairs.sort()
+    starts = run_starts(halves[1::2])
+    repeats = np.flatnonzero(pairs[1:] == pairs[:-1])
+    ends = np.append(starts, len(keys))
+    return halves[1::2][starts], np.diff(ends - repeats.searchsorted(ends))

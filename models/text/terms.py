@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from enum import IntEnum
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from xxhash import xxh32_intdigest
 
 Terms = NDArray[np.uint32]
 _KIND_SHIFT = 29
+_BLOCK = 2**18  # Terms looked up at once: so many stay in the processor's cache.
+_MIXER = np.uint32(0x9E3779B1)
 
 
 class Kind(IntEnum):
@@ -49,24 +51,53 @@ def token_kind(token: str) -> Kind:
 
 
 class Vocabulary:
-    """Finds the column of each of millions of terms, faster than a binary search does."""
+    """Finds the column of each of millions of terms, faster than a binary search does.
+
+    A term's low bits choose a bucket, which holds `term ^ column`. So one read gives the column
+    back for that very term, and a number past the last column for any other.
+    """
 
     def __init__(self, terms: Terms) -> None:
-        """`terms` is sorted and distinct."""
+        """`terms` is distinct."""
         self.terms = terms
-        self._mask = np.uint32(2 ** max(12, (16 * len(terms)).bit_length()) - 1)
+        self._mask = np.uint32(2 ** max(12, (8 * len(terms)).bit_length()) - 1)
         buckets = terms & self._mask
-        self._shared = len(terms)
-        self._table = np.full(int(self._mask) + 1, -1, np.int32)
-        self._table[buckets] = np.arange(len(terms))
-        self._table[np.bincount(buckets, minlength=len(self._table)) > 1] = self._shared
+        self._table = np.arange(int(self._mask), -1, -1, dtype=np.uint32)
+        self._table[buckets] = terms ^ np.arange(len(terms), dtype=np.uint32)
+        # Terms that share a bucket go to a smaller vocabulary, which hashes them afresh.
+        ordered = np.sort(buckets)
+        shared = ordered[1:][ordered[1:] == ordered[:-1]]
+        self._table[shared] = shared ^ (self._mask - 1)
+        crowded = np.flatnonzero(self._table[buckets] ^ buckets == self._mask - 1)
+        self._overflow = Vocabulary(_rehashed(terms[crowded])) if len(crowded) else None
+        self._crowded = np.append(crowded, len(terms)).astype(np.uint32)
+
+    def columns(self, terms: Terms) -> NDArray[np.uint32]:
+        """Return each term's column. An unknown term gets the one after the last."""
+        columns = np.empty(len(terms), np.uint32)
+        for start in range(0, len(terms), _BLOCK):
+            block, found = terms[start : start + _BLOCK], columns[start : start + _BLOCK]
+            np.bitwise_xor(self._table.take(block & self._mask), block, out=found)
+            if self._overflow and len(at := np.flatnonzero(found & self._mask == self._mask - 1)):
+                found[at] = self._crowded.take(self._overflow.columns(_rehashed(block.take(at))))
+            np.minimum(found, len(self.terms), out=found)
+        return columns
 
     def find(self, terms: Terms) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
         """Return the positions in `terms` that the vocabulary knows, and their columns."""
-        columns = self._table.take(terms & self._mask)
-        positions = np.flatnonzero(columns >= 0)
-        columns, terms = columns[positions], terms[positions]
-        shared = np.flatnonzero(columns == self._shared)
-        columns[shared] = np.searchsorted(self.terms, terms[shared]).clip(max=self._shared - 1)
-        known = self.terms.take(columns) == terms
-        return positions[known], columns[known]
+        columns = self.columns(terms).view(np.int32)
+        positions = np.flatnonzero(columns < len(self.terms))
+        return positions, columns.take(positions)
+
+    def table(self, terms: Terms, values: ArrayLike = True) -> np.ndarray:
+        """Return a row for each column: the values of these known terms, and zeros for the rest."""
+        values = np.asarray(values)
+        table = np.zeros((len(self.terms) + 1, *values.shape[1:]), values.dtype)
+        table[self.columns(terms)] = values
+        return table
+
+
+def _rehashed(terms: Terms) -> Terms:
+    """Distinct terms stay distinct, and their high bits come to shape the low ones."""
+    mixed = terms * _MIXER
+    return np.bitwise_xor(mixed, mixed >> 16, out=mixed)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...campaign.schema import Campaign
 from ...features.keywords import NEUTRAL_AUTHOR, keyword_term
-from ...primitives.arrays import Floats
+from ...primitives.arrays import Floats, run_starts
 from ...text.term_sets import TermSets
 from ...text.terms import Vocabulary
 
@@ -28,13 +28,18 @@ class Declarations:
         # Keywords by classes: whom the campaign says that each keyword's users back.
         self.meanings = np.array([*(meaning for _, meaning in rows), classes[-1]])
         self._vocabulary = Vocabulary(np.unique(self.terms))
-        self._keywords = self._vocabulary.terms[:, None] == self.terms
+        self._columns = self._vocabulary.columns(self.terms)
 
     def uses(self, term_sets: TermSets) -> tuple[np.ndarray, Floats]:
         """Return the posts that declare, and for each a row that shares 1 among its keywords."""
         rows, columns = term_sets.find(self._vocabulary)
-        posts, places = np.unique(rows, return_inverse=True)
-        uses = np.zeros((len(posts), len(self.terms)))
-        np.add.at(uses, places, self._keywords[columns])
+        starts = run_starts(rows)
+        posts, places = (
+            rows[starts],
+            np.repeat(np.arange(len(starts)), np.diff(starts, append=len(rows))),
+        )
+        used = np.zeros((len(posts), len(self._vocabulary.terms)))
+        used[places, columns] = 1
+        uses = used.take(self._columns, axis=1)
         uses[uses[:, -1] > 0, :-1] = 0  # A news outlet that reports a slogan does not back it.
-        return posts, uses / uses.sum(axis=1, keepdims=True)
+        return posts, uses / (uses @ np.ones((len(self.terms), 1)))

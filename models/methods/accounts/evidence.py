@@ -6,17 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...campaign.schema import Campaign
+from ...primitives.arrays import Floats, Indices, distinct
 from ...primitives.columns import Columns, One, PerClass, Rest
 from ...text.term_sets import TermSets
 from ...text.terms import Vocabulary
 from .bursts import post_votes
+from .copies import NONE, Cores
 from .corpus import fold_of
 from .declarations import Declarations
 from .learned import Learned
 from .lexicon import post_weights
+from .lookup import Lookup, lookups
 from .settings import Settings
-from .topic import account_evidence, post_odds
-from .voice import post_voices, voice_marks
+from .topic import TopicScorer, account_evidence
+from .voice import VoiceScorer, voice_marks
 
 
 @dataclass(frozen=True)
@@ -37,37 +40,59 @@ class Reader:
 
     def __init__(self, campaign: Campaign, learned: Learned, settings: Settings) -> None:
         self._learned, self._settings = learned, settings
-        self._declarations = Declarations(campaign)
-        self._marks = voice_marks(campaign)
-        if words := learned.words:
-            self._vocabulary, self._core = Vocabulary(words.terms), Vocabulary(words.topic.core)
-            leans = words.lexicon.leans * words.lexicon.emphasis
-            tables = np.concatenate([words.topic.weights[None], leans], dtype=np.float32)
-            self._tables = tables.reshape(len(tables), -1)
-            self._squares = np.square(words.lexicon.emphasis, dtype=float)
+        self._declarations, self.cores = (
+            Declarations(campaign),
+            Cores(learned.bursts.cores, settings),
+        )
+        words, marks = learned.words, voice_marks(campaign)
+        wanted = [self._declarations.terms, self.cores.terms, marks]
+        wanted += [words.terms, words.topic.core] if words else []
+        self._vocabulary = vocabulary = Vocabulary(distinct(np.concatenate(wanted)))
+        self._declaring = vocabulary.table(self._declarations.terms)
+        self._in_burst = vocabulary.table(self.cores.terms)
+        self._folds = len(words.topic.weights) if words else 1
+        if words:
+            self._voice = VoiceScorer(marks, vocabulary)
+            self._topic = TopicScorer(words.topic, words.terms, vocabulary, settings)
+            leans, emphasis = words.lexicon.leans, words.lexicon.emphasis
+            self._leans = [vocabulary.table(words.terms, (lean * emphasis).T) for lean in leans]
+            self._squares = vocabulary.table(words.terms, np.square(emphasis, dtype=float))
 
     def read(self, term_sets: TermSets, account_hash: NDArray[np.uint16]) -> Evidence:
         """Return each post's evidence."""
-        learned, count = self._learned, len(term_sets)
-        votes = post_votes(learned.bursts, term_sets, self._settings)
-        declared, nothing = np.zeros((count, learned.audience.shape[1])), np.zeros(count)
-        declaring, uses = self._declarations.uses(term_sets)
+        return Evidence.of(self.score(term_sets, account_hash), len(self._learned.declared_mix))
+
+    def score(self, term_sets: TermSets, account_hash: NDArray[np.uint16]) -> Floats:
+        """Return each post's evidence as a row."""
+        fold = fold_of(account_hash, self._folds)
+        blocks = lookups(term_sets, self._vocabulary, fold, self._folds)
+        return np.concatenate([self._evidence(posts).array() for posts in blocks])
+
+    def _evidence(self, posts: Lookup) -> Evidence:
+        learned, term_sets = self._learned, posts.term_sets
+        votes = post_votes(learned.bursts, self._bursts(posts), self._settings)
+        declared, nothing = np.zeros((len(votes), learned.audience.shape[1])), np.zeros(len(votes))
+        declaring, uses = self._declarations.uses(term_sets.keep(posts.marked(self._declaring)))
         declared[declaring] = uses @ learned.audience
         if not (words := learned.words):
             return Evidence(
                 nothing + 1, votes, nothing, nothing, nothing, declared, declared[:, :0]
             )
 
-        fold = fold_of(account_hash, len(words.topic.weights))
-        posts, columns = (index.astype(np.intp) for index in term_sets.find(self._vocabulary))
-        cells = (fold * len(words.terms)).take(posts) + columns
-        scores, *sums = (np.bincount(posts, table.take(cells), count) for table in self._tables)
-        length = np.sqrt(np.bincount(posts, self._squares.take(columns), count))
+        length = np.sqrt(posts.sums(self._squares))
         read = votes * post_weights(length, words.lexicon.full_length)
-        lean = (np.array(sums) / length.clip(1e-9) - words.lexicon.origin[:, fold]) * read
-        has_core = np.bincount(term_sets.find(self._core)[0], minlength=count) > 0
-        topic = account_evidence(
-            words.topic, post_odds(words.topic, scores * 1.0, has_core, self._settings)
+        sums = np.array([posts.sums(table) for table in self._leans])
+        lean = (sums / length.clip(1e-9) - words.lexicon.origin.take(posts.fold, axis=1)) * read
+        topic = account_evidence(words.topic, self._topic.odds(posts))
+        return Evidence(
+            nothing + 1, votes, read, topic, self._voice.voices(posts), declared, lean.T
         )
-        voice = post_voices(term_sets, self._marks)
-        return Evidence(nothing + 1, votes, read, topic, voice, declared, lean.T)
+
+    def _bursts(self, posts: Lookup) -> Indices:
+        burst = np.full(len(posts.term_sets), NONE)
+        if len(self.cores.terms):
+            known = posts.term_sets.count(posts.marked(self._in_burst))
+            likely = np.flatnonzero(self.cores.possible(known, posts.stems) & ~posts.is_repost)
+            if len(likely):
+                burst[likely] = self.cores.first(posts.term_sets.take(likely))
+        return burst

@@ -12,7 +12,6 @@ from ...primitives.arrays import Floats
 from ...text.term_sets import TermSets
 from ...text.terms import Terms, Vocabulary
 from .ballots import Ballots, ballots_of, faction_shares, unaligned_share
-from .bursts import burst_of
 from .declarations import Declarations
 from .evidence import Evidence, Reader
 from .learned import Learned
@@ -32,7 +31,7 @@ class AccountsModel:
 
     def score(self, term_sets: TermSets, account_hash: NDArray[np.uint16]) -> Floats:
         """Return each post's `Evidence`."""
-        return self._reader.read(term_sets, account_hash).array()
+        return self._reader.score(term_sets, account_hash)
 
     def judge(self, tallies: Floats) -> Verdicts:
         """Return each account's verdict. All its posts count for its faction."""
@@ -79,7 +78,7 @@ class AccountsModel:
 
     def bursts(self, term_sets: TermSets) -> NDArray[np.intp]:
         """Return the burst that each post is a copy in, or -1."""
-        return burst_of(self._learned.bursts.cores, term_sets, self._settings)
+        return self._reader.cores.first(term_sets)
 
     def in_full(self, tallies: Floats) -> Floats:
         """Return the tallies of copies, without their discount."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...campaign.schema import Campaign
 from ...features.keywords import learnable
-from ...primitives.arrays import Floats, normalised, softmax
+from ...primitives.arrays import Floats, distinct, normalised, softmax
 from ...text.term_sets import TermSets
 from ...text.terms import Vocabulary, kinds
 from ..sample import Sample
@@ -15,20 +15,21 @@ from .bursts import Bursts, find_bursts, post_votes
 from .corpus import Corpus, corpus_of
 from .declarations import Declarations
 from .lexicon import Writings
+from .lookup import lookups
 from .names import name_terms
 from .population import Population
 from .settings import Settings
 from .topic import (
     Topic,
+    TopicScorer,
     account_evidence,
     digression_of,
     fit_topic,
     off_topic_odds,
     on_topic_chance,
-    post_odds,
     sounds_on_topic,
 )
-from .voice import Voice, fit_voice, neutral_likelihood, post_voices, voice_marks
+from .voice import Voice, VoiceScorer, fit_voice, neutral_likelihood, voice_marks
 
 SURE_HINT = 0.8
 BALANCING_ACCOUNTS = 10  # Added to each faction, so that a handful do not outweigh all others.
@@ -61,8 +62,8 @@ class Prepared:
 def start_of(campaign: Campaign, sample: Sample, settings: Settings) -> Start:
     """Find the bursts, and what each account declared."""
     accounts, declarations = len(sample.weight), Declarations(campaign)
-    bursts = find_bursts(sample, settings)
-    votes = post_votes(bursts, sample.term_sets, settings)
+    bursts, burst = find_bursts(sample, settings)
+    votes = post_votes(bursts, burst, settings)
     declaring, uses = declarations.uses(sample.term_sets)
     by_account = [np.bincount(sample.account[declaring], use, accounts) for use in uses.T]
     hints = _hints(campaign, sample) if campaign.model else np.zeros((len(campaign.factions), 1))
@@ -88,7 +89,7 @@ def prepare(campaign: Campaign, sample: Sample, start: Start, settings: Settings
     known = population.declared | population.labels.any(axis=0)
     pinned = (known * _balance(population.labels))[sample.account]
     topic = fit_topic(campaign, corpus, start.votes, pinned, declaring, settings)
-    by_post = _post_odds(sample, corpus, topic, settings)
+    by_post, voices = _topics_and_voices(campaign, sample, corpus, topic, settings)
     posts = corpus.by_account(np.ones(len(by_post)))
     others = (population.labels / np.sqrt(posts))[:, sample.account] * ~declaring
     topic = msgspec.structs.replace(topic, digression=digression_of(by_post, others))
@@ -100,14 +101,14 @@ def prepare(campaign: Campaign, sample: Sample, start: Start, settings: Settings
     )
     population = replace(population, on_topic=on_topic)
 
-    voices = corpus.by_account(post_voices(sample.term_sets, voice_marks(campaign)))
+    voices = corpus.by_account(voices)
     # A thousand reposts of one seeded post show one voice, and not a thousand.
-    distinct = corpus.by_account(corpus.copies**-0.5) / posts
+    variety = corpus.by_account(corpus.copies**-0.5) / posts
     voice = fit_voice(
-        voices, posts, population.labels * distinct, population.undeclared * distinct, settings
+        voices, posts, population.labels * variety, population.undeclared * variety, settings
     )
     likelihood = neutral_likelihood(voice, voices, posts, settings)
-    population = replace(population, distinct=distinct, neutral_likelihood=likelihood)
+    population = replace(population, distinct=variety, neutral_likelihood=likelihood)
 
     emphasis = _emphasis(campaign, corpus, on_topic * population.votes, settings)
     writings, anchoring = _writings(corpus, emphasis, start.votes, declaring, settings)
@@ -120,11 +121,18 @@ def _balance(labels: Floats) -> Floats:
     return np.where(labels.any(axis=0), sizes.mean() / sizes @ normalised(labels, axis=0), 1)
 
 
-def _post_odds(sample: Sample, corpus: Corpus, topic: Topic, settings: Settings) -> Floats:
-    by_fold = corpus.matrix @ topic.weights.T.astype(np.float32)
-    scores = by_fold[np.arange(len(by_fold)), corpus.fold[corpus.account]]
-    has_core = sample.term_sets.only(Vocabulary(topic.core)).sizes > 0
-    return post_odds(topic, scores, has_core, settings)
+def _topics_and_voices(
+    campaign: Campaign, sample: Sample, corpus: Corpus, topic: Topic, settings: Settings
+) -> Floats:
+    """Each post's log-odds of being on topic, and its voice."""
+    marks = voice_marks(campaign)
+    vocabulary = Vocabulary(distinct(np.concatenate([corpus.terms, topic.core, marks])))
+    topics, voices = (
+        TopicScorer(topic, corpus.terms, vocabulary, settings),
+        VoiceScorer(marks, vocabulary),
+    )
+    blocks = lookups(sample.term_sets, vocabulary, corpus.fold[corpus.account], settings.folds)
+    return np.hstack([[topics.odds(posts), voices.voices(posts)] for posts in blocks])
 
 
 def _emphasis(campaign: Campaign, corpus: Corpus, weight: Floats, settings: Settings) -> Floats:
