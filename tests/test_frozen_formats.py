@@ -21,28 +21,29 @@ from factionwatch.streams.results.shares import SCHEMA
 from factionwatch.streams.results.summarise import summarise
 from factionwatch.streams.results.summary import read_summary
 from factionwatch.streams.state.partition import Partition
-from factionwatch.streams.training.model_version import campaign_fingerprint, train
+from factionwatch.streams.state.snapshot import saved_report
+from factionwatch.streams.training.model_version import campaign_fingerprint, train, untrained
 from factionwatch.streams.worker.identity import Identity, identity_of
 from support import ROOT
 
-KEY = Pseudonyms("frozen")
+FROZEN, KEY = ROOT / "tests" / "frozen", Pseudonyms("frozen")
 
 
-@pytest.fixture(params=range(1, codec.FORMAT_VERSION + 1))
+@pytest.fixture(params=[*map(str, range(1, codec.FORMAT_VERSION + 1)), "1-additions"])
 def folder(request):
-    return ROOT / "tests" / "frozen" / str(request.param)
+    return FROZEN / request.param
 
 
 def campaign_in(folder, **changes):
     return msgspec.structs.replace(load_campaign(folder / "campaign.toml"), partitions=1, **changes)
 
 
-def restored(folder, campaign, model):
+def restored(folder, campaign, model, packs="pack-*"):
     store = {bytes.fromhex(f.name[7:]): f.read_bytes() for f in folder.glob("ledger-*")}
     partition = Partition(0, campaign, KEY, Featurizer(campaign), store)
     partition.adopt(*model)
     finish(partition.load(list(store)))
-    for file in sorted(folder.glob("pack-*")):
+    for file in sorted(folder.glob(packs)):
         partition.add(partition.ledger.next_offset, codec.decode(file.read_bytes(), Pack))
     store |= partition.ledger.writes
     return partition
@@ -75,8 +76,8 @@ def test_the_state_and_the_model_give_the_summary_that_they_gave(folder, method)
     assert now.factions["Ferry"].share == pytest.approx(then.factions["Ferry"].share)
 
 
-def test_a_model_of_an_earlier_revision_is_passed_over_and_the_state_is_scored_again(folder):
-    campaign = campaign_in(folder)
+def test_a_model_of_an_earlier_revision_is_passed_over_and_the_state_is_scored_again():
+    campaign = campaign_in(folder := FROZEN / "1")
     view, stored = (
         ClusterView(campaign),
         ModelReader().add((folder / "model-accounts").read_bytes()),
@@ -115,6 +116,18 @@ def test_new_posts_match_the_stored_ones(folder):
         partition.add(partition.ledger.next_offset, pack)
     assert partition.report().digest == before.digest
     assert partition.report().duplicate > before.duplicate
+
+
+def test_the_tallies_give_the_figures_that_the_ledger_gives():
+    campaign = campaign_in(folder := FROZEN / "1-additions", method="hashtags")
+    table = {file.name[8:].encode(): file.read_bytes() for file in folder.glob("tallies-*")}
+    version, model = untrained(campaign), untrained(campaign).model(campaign)
+    saved = saved_report(table, version.id, model)
+    rebuilt = restored(folder, campaign, (version.id, model), packs="none").report()
+    assert (saved.counted, saved.digest) == (rebuilt.counted, rebuilt.digest)
+    assert saved.counted > 300
+    assert saved.totals[version.id].any()
+    np.testing.assert_allclose(saved.totals[version.id], rebuilt.totals[version.id], rtol=1e-4)
 
 
 def test_a_supervised_model_still_classifies(folder):
