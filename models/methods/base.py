@@ -57,6 +57,15 @@ class Discerning(Protocol):
 
 
 @runtime_checkable
+class ByAuthor(Protocol):
+    """A model that gives each post its author's verdict, so that an account is judged but once."""
+
+    def iterations(self, evidence: Floats) -> NDArray[np.intp]:
+        """Return the `iteration` that `judge_posts` gives each post."""
+        ...
+
+
+@runtime_checkable
 class Placing(Protocol):
     """A model that can place accounts on a line, and say which posts are copies."""
 

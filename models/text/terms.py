@@ -9,7 +9,7 @@ from xxhash import xxh32_intdigest
 
 Terms = NDArray[np.uint32]
 _KIND_SHIFT = 29
-_BLOCK = 2**18  # Terms looked up at once: so many stay in the processor's cache.
+_BLOCK = 2**17  # Terms looked up at once: so many stay in the processor's cache.
 _MIXER = np.uint32(0x9E3779B1)
 
 
@@ -53,33 +53,34 @@ def token_kind(token: str) -> Kind:
 class Vocabulary:
     """Finds the column of each of millions of terms, faster than a binary search does.
 
-    A term's low bits choose a bucket, which holds `term ^ column`. So one read gives the column
-    back for that very term, and a number past the last column for any other.
+    The low bits of a term's hash choose a bucket, which holds `hash ^ column`. So one read gives
+    the column back for that very term, and a number past the last column for any other.
     """
 
     def __init__(self, terms: Terms) -> None:
         """`terms` is distinct."""
         self.terms = terms
         self._mask = np.uint32(2 ** max(12, (8 * len(terms)).bit_length()) - 1)
-        buckets = terms & self._mask
+        hashes = _mixed(terms)
+        buckets = hashes & self._mask
         self._table = np.arange(int(self._mask), -1, -1, dtype=np.uint32)
-        self._table[buckets] = terms ^ np.arange(len(terms), dtype=np.uint32)
+        self._table[buckets] = hashes ^ np.arange(len(terms), dtype=np.uint32)
         # Terms that share a bucket go to a smaller vocabulary, which hashes them afresh.
         ordered = np.sort(buckets)
         shared = ordered[1:][ordered[1:] == ordered[:-1]]
         self._table[shared] = shared ^ (self._mask - 1)
         crowded = np.flatnonzero(self._table[buckets] ^ buckets == self._mask - 1)
-        self._overflow = Vocabulary(_rehashed(terms[crowded])) if len(crowded) else None
+        self._overflow = Vocabulary(hashes[crowded]) if len(crowded) else None
         self._crowded = np.append(crowded, len(terms)).astype(np.uint32)
 
     def columns(self, terms: Terms) -> NDArray[np.uint32]:
         """Return each term's column. An unknown term gets the one after the last."""
         columns = np.empty(len(terms), np.uint32)
         for start in range(0, len(terms), _BLOCK):
-            block, found = terms[start : start + _BLOCK], columns[start : start + _BLOCK]
+            block, found = _mixed(terms[start : start + _BLOCK]), columns[start : start + _BLOCK]
             np.bitwise_xor(self._table.take(block & self._mask), block, out=found)
             if self._overflow and len(at := np.flatnonzero(found & self._mask == self._mask - 1)):
-                found[at] = self._crowded.take(self._overflow.columns(_rehashed(block.take(at))))
+                found[at] = self._crowded.take(self._overflow.columns(block.take(at)))
             np.minimum(found, len(self.terms), out=found)
         return columns
 
@@ -97,7 +98,7 @@ class Vocabulary:
         return table
 
 
-def _rehashed(terms: Terms) -> Terms:
-    """Distinct terms stay distinct, and their high bits come to shape the low ones."""
+def _mixed(terms: Terms) -> Terms:
+    """Distinct terms stay distinct. Unmixed, a word and its stem often differ in kind alone."""
     mixed = terms * _MIXER
     return np.bitwise_xor(mixed, mixed >> 16, out=mixed)

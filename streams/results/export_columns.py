@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...models.primitives.strings import Strings
+
 TEXT = np.dtypes.StringDType()  # A quarter of the memory of Python's strings.
 MISSING = -1
 
@@ -12,16 +14,22 @@ MISSING = -1
 class Column(NamedTuple):
     """One column of an export. With `codes`, each row names its place in `values`, or is MISSING.
 
-    Without codes, a missing number is NaN and a missing time is NaT.
+    Without codes, a missing number is NaN and a missing time is NaT, and text may be `Strings`.
     """
 
-    values: np.ndarray
+    values: np.ndarray | Strings
     codes: np.ndarray | None = None
 
     @classmethod
     def with_gaps(cls, values: np.ndarray, given: np.ndarray) -> "Column":
         """Make a column that has the values, in turn, in the rows where `given` is true."""
         return cls(values, np.where(given, given.cumsum() - 1, MISSING))
+
+    @classmethod
+    def of_probabilities(cls, values: np.ndarray, digits: int) -> "Column":
+        """Make a column of rounded numbers that are not negative. NaN is missing."""
+        steps = np.fmax(np.rint(values.astype(float) * 10**digits), MISSING).astype(np.int32)
+        return cls(np.arange(steps.max(initial=0) + 1) / 10**digits, steps)
 
     @property
     def size(self) -> int:
@@ -40,6 +48,8 @@ class Column(NamedTuple):
             cells, present = np.full(self.size, None), self.codes != MISSING
             cells[present] = self.values[self.codes[present]]
             return cells.tolist()
+        if isinstance(self.values, Strings):
+            return self.values.tolist()
         if self.values.dtype.kind == "f":
             return np.where(np.isnan(self.values), np.array(None), self.values).tolist()
         if self.values.dtype.kind == "M":

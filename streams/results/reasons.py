@@ -15,6 +15,7 @@ from ..state.partition import Partition
 
 MAIN_REASONS = 3
 _CANDIDATES = 2 * MAIN_REASONS - 1  # Each but the last may have a twin that is dropped.
+_MERGED_PAIRS = 2**20
 
 
 class Reasons:
@@ -41,8 +42,9 @@ class Reasons:
         twin_of = np.array([reposts.get(name, -1) for name in spellings.tolist()], np.intp)
         twins = np.take_along_axis(np.where(twin_of[:, None] < 0, -1, ranks[twin_of]), order, 0)
         twins[twins == self._none] = -1
-        # The last column of each is for undecided accounts, and the last name for no reason.
-        self._ranks = np.pad(ranks[name_of], [(0, 0), (0, 1)], constant_values=self._none)
+        # Each has a last faction for undecided accounts, and a last term or name for no reason.
+        ranks = np.pad(ranks[name_of], [(0, 1), (0, 1)], constant_values=self._none)
+        self._ranks = np.ascontiguousarray(ranks.T, np.int32)
         self._twins = np.pad(twins, [(0, 1), (0, 1)], constant_values=-1)
         self._names = np.pad(spellings[order], [(0, 1), (0, 1)], constant_values="")  # pyright: ignore
         self._later_names = np.where(self._names == "", "", ", " + self._names)
@@ -50,22 +52,28 @@ class Reasons:
     def of_accounts(self, partition: Partition, factions: Indices) -> np.ndarray:
         """Return the reasons as text. They and `factions` are by account slot."""
         best = np.full((len(factions), _CANDIDATES), self._none)
-        post_index, ledger = partition.post_index, partition.ledger
+        post_index, ledger, found = partition.post_index, partition.ledger, []
         for entry in map(ledger.read, ledger.batches() if self._none else ()):
             positions, slots = post_index.current(entry.rows)
             authors = np.full(len(entry.rows), -1)
-            authors[positions] = post_index.account_slots[slots]
-            rows, columns = entry.term_sets.find(self._vocabulary)
-            accounts = authors[rows]
-            ranks = self._ranks[columns, factions[accounts]]
-            better = (accounts >= 0) & (ranks < best[accounts, -1])
-            _keep_best(best, accounts[better], ranks[better])
+            authors[positions] = post_index.account_slots.take(slots)
+            sides = np.where(authors < 0, -1, factions.take(authors))
+            cells = np.repeat(sides * self._ranks.shape[1], entry.term_sets.sizes)
+            cells += self._vocabulary.columns(entry.term_sets.terms)
+            ranks = self._ranks.take(cells)
+            useful = TermSets(ranks, entry.term_sets.sizes).keep(ranks < self._none)
+            found.append(np.repeat(authors << 32, useful.sizes) | useful.terms)
+            if sum(map(len, found)) > max(_MERGED_PAIRS, 2 * best.size):
+                found = [_lowest(found)]
+        pairs = _lowest(found)
+        best[pairs >> 32, places_in_runs(pairs >> 32)] = pairs & 0xFFFFFFFF
         # A repost also mentions its source, which would only repeat the reason.
         twins = self._twins[best, factions[:, None]]
-        best[(twins[:, :, None] == best[:, None, :]).any(axis=2)] = self._none
-        best.sort()
-        later = self._later_names[best[:, 1:MAIN_REASONS], factions[:, None]]
-        return self._names[best[:, 0], factions] + later.sum(axis=1)
+        paired = distinct(np.flatnonzero(twins >= 0) // _CANDIDATES)
+        repeated = (twins[paired, :, None] == best[paired, None, :]).any(axis=2)
+        best[paired] = np.sort(np.where(repeated, self._none, best[paired]))
+        later = self._later_names[best[:, 1:MAIN_REASONS].T, factions]
+        return sum(later, self._names[best[:, 0], factions])
 
     def with_seed_accounts(self, reasons: np.ndarray, handles: np.ndarray) -> np.ndarray:
         """Put first, for an account that is itself a seed, that it is one."""
@@ -75,13 +83,12 @@ class Reasons:
         return reasons
 
 
-def _keep_best(best: np.ndarray, accounts: Indices, ranks: np.ndarray) -> None:
-    """Merge ranks into each account's row, which holds its lowest distinct ones in order."""
-    touched = distinct(accounts)
-    pairs = distinct(np.append(accounts << 32 | ranks, touched[:, None] << 32 | best[touched]))
-    places = places_in_runs(pairs >> 32)
-    kept = places < _CANDIDATES
-    best[pairs[kept] >> 32, places[kept]] = pairs[kept] & 0xFFFFFFFF
+def _lowest(found: list[Indices]) -> Indices:
+    """Of pairs of an account and a rank, keep each account's lowest distinct ones, in order."""
+    pairs = distinct(np.concatenate([np.empty(0, np.intp), *found]))
+    kept, accounts = np.ones(len(pairs), bool), pairs >> 32
+    kept[_CANDIDATES:] = accounts[_CANDIDATES:] != accounts[:-_CANDIDATES]
+    return pairs.compress(kept)
 
 
 def _keyword_names(campaign: Campaign) -> dict[int, str]:

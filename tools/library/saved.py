@@ -15,6 +15,7 @@ from msgspec import Struct
 from ...models.campaign.schema import Campaign
 from ...models.primitives import codec
 from ...models.primitives.errors import InputError
+from ...models.primitives.strings import Strings
 from ...streams.results.export_columns import TEXT, Column, Columns
 from ..archives.provenance import Provenance
 from ..archives.sources import SAVED_RESULT
@@ -105,7 +106,7 @@ def decode_people(path: Path, data: bytes) -> dict[str, Columns]:
 
 def _stored(column: Column) -> _StoredColumn:
     values, codes = column
-    if values.dtype.kind in "OT":
+    if isinstance(values, Strings) or values.dtype.kind in "OT":
         return _StoredColumn(values.tolist(), None, codes)
     return _StoredColumn(None, values, codes)
 

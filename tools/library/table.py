@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...models.primitives.errors import FactionwatchError
+from ...models.primitives.strings import Strings
 from ...streams.results.export_columns import MISSING, Column, Columns
 from .errors import product_errors
 from .table_csv import write_columns
@@ -104,8 +105,8 @@ def _library(name: str) -> Any:
 
 def _arrow(arrow: Any, column: Column) -> Any:
     values, codes = column
-    if values.dtype.kind in "OT":
-        array = arrow.array(values.astype(object, copy=False), arrow.large_string())
+    if isinstance(values, Strings) or values.dtype.kind in "OT":
+        array = arrow.array(values.tolist(), arrow.large_string())
     elif values.dtype.kind == "M":
         array = arrow.array(values, mask=np.isnat(values)).cast(arrow.timestamp("us", "UTC"))
     else:

@@ -1,53 +1,102 @@
-"""Writes a table as CSV. Each distinct value is spelled once, as a row at a time is slow."""
+"""Writes a table as CSV. Each distinct value is spelled once, and NumPy copies the bytes."""
 
 import re
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from ...streams.results.export_columns import Column, Columns
+from ...models.primitives.cores import in_threads
+from ...models.primitives.strings import Strings
+from ...streams.results.export_columns import Columns
 from ..terminal.spreadsheet import _inert
 
 _BATCH_ROWS = 20_000
+_HELD_BATCHES = 16  # Spelled in threads before any is written.
 # Cells are searched together, joined by NUL. Without one of these, none could run as a formula.
 _BREAKS = '";\t\r\n'
-_OPENING_SIGN = re.compile(r"\0\s*+[-=+@＝＋－＠]")
+_OPENING_SIGN = re.compile(r"\s*+[-=+@＝＋－＠]")
+_ANY_OPENING_SIGN = re.compile(rf"\0{_OPENING_SIGN.pattern}")
 
 
 def write_columns(path: Path, columns: Columns) -> None:
     """Write the columns as Python's `csv` module would, with no cell that runs as a formula."""
-    spelled = list(map(_dictionary_spelled, columns.values()))
-    with path.open("w", encoding="utf-8", newline="") as file:
-        file.write(",".join(_texts(list(columns))) + "\r\n")
-        for start in range(0, spelled[0].size, _BATCH_ROWS):
-            parts = (column.take(slice(start, start + _BATCH_ROWS)) for column in spelled)
-            cells = [_spelled(v) if codes is None else v[codes].tolist() for v, codes in parts]
-            file.write("\r\n".join(map(",".join, zip(*cells, strict=True))) + "\r\n")
+    dictionaries = {
+        name: _safe(Strings.of([*_written(column.values), ""]))
+        for name, column in columns.items()
+        if column.codes is not None
+    }
+
+    def lines(start: int) -> memoryview:
+        cells = []
+        for name, column in columns.items():
+            values, codes = column.take(slice(start, start + _BATCH_ROWS))
+            cells.append(_spelled(values) if codes is None else [dictionaries[name][codes]])
+        return _lines(cells).data
+
+    starts = range(0, next(iter(columns.values())).size, _BATCH_ROWS)
+    with path.open("wb") as file:
+        file.write(",".join(_safe(Strings.of(list(columns))).tolist()).encode() + b"\r\n")
+        for first in range(0, len(starts), _HELD_BATCHES):
+            file.writelines(in_threads(lines, starts[first : first + _HELD_BATCHES]))
 
 
-def _dictionary_spelled(column: Column) -> Column:
-    if column.codes is None:
-        return column
-    return Column(np.array([*_spelled(column.values), ""], object), column.codes)
+def _lines(columns: list[list[Strings]]) -> np.ndarray:
+    """Join the columns, each of which may come in several pieces."""
+    sizes = np.sum([p.sizes for pieces in columns for p in pieces], 0, np.intp) + len(columns) + 1
+    places, lines = np.cumsum(sizes) - sizes, np.full(sizes.sum(), ord(","), np.uint8)
+    for pieces in columns:
+        for piece in pieces:
+            piece.copy_to(lines, places)
+            places += piece.sizes
+        places += 1
+    lines[places - 1], lines[places] = b"\r\n"
+    return lines
 
 
-def _spelled(values: np.ndarray) -> list[str]:
+def _spelled(values: np.ndarray | Strings) -> list[Strings]:
+    if isinstance(values, Strings):
+        return [_safe(values)]
     if values.dtype.kind in "OT":
-        return _texts(values.tolist())
-    distinct, codes = np.unique(values, return_inverse=True)
+        return [_safe(Strings.of(texts := values.tolist()), texts)]
     if values.dtype.kind == "M":
-        texts = np.datetime_as_string(distinct, timezone="UTC").astype(object)
-    else:
-        texts = np.array(list(map(str, distinct.tolist())), object)
-    texts[distinct != distinct] = ""
-    return texts[codes].tolist()
+        # Nearly every time is distinct, but few of their hours are.
+        hours = values.astype("datetime64[h]")
+        seconds = np.where(np.isnat(values), -1, (values - hours).view(np.int64))
+        return [_distinctly(hours), _within_hour()[seconds]]
+    return [_distinctly(values)]
 
 
-def _texts(cells: list[str]) -> list[str]:
-    joined = "\0".join(["", *cells])
-    if any(mark in joined for mark in _BREAKS) or _OPENING_SIGN.search(joined):
-        return [_quoted(str(_inert(cell))) for cell in cells]
-    return list(map(_quoted, cells)) if "," in joined else cells
+def _distinctly(values: np.ndarray) -> Strings:
+    distinct, codes = np.unique(values, return_inverse=True)
+    return Strings.of(_written(distinct))[codes]
+
+
+def _written(values: np.ndarray | Strings) -> list[str]:
+    if isinstance(values, Strings) or values.dtype.kind in "OT":
+        return values.tolist()
+    cells = values.astype(str) if values.dtype.kind == "M" else values
+    texts = np.array(list(map(str, cells.tolist())), object)
+    texts[values != values] = ""
+    return texts.tolist()
+
+
+@cache
+def _within_hour() -> Strings:
+    return Strings.of([*(f":{second // 60:02}:{second % 60:02}Z" for second in range(3600)), ""])
+
+
+def _safe(cells: Strings, decoded: list[str] | None = None) -> Strings:
+    """Make the cells inert, and quote them. Most batches need neither."""
+    span = cells.span()
+    if any(mark in span for mark in _BREAKS):
+        return Strings.of([_quoted(str(_inert(text))) for text in decoded or cells.tolist()])
+    if not (signed := _ANY_OPENING_SIGN.search(span)) and "," not in span:
+        return cells
+    texts = decoded or cells.tolist()
+    if signed:
+        texts = [str(_inert(text)) if _OPENING_SIGN.match(text) else text for text in texts]
+    return Strings.of([f'"{text}"' if "," in text else text for text in texts])
 
 
 def _quoted(cell: str) -> str:

@@ -46,9 +46,12 @@ class AccountsModel:
         accounts, posterior = self._believed(tallies)
         faction, confidence = posterior.verdicts(self._settings)
         confidence *= posterior.declared | (accounts.read > 0)
-        declaring = Evidence.of(evidence, self._factions).declared.any(axis=1)
-        rounds = self._settings.rounds * bool(self._learned.words)
-        return PostVerdicts(faction, confidence, np.where(declaring, 0, rounds))
+        return PostVerdicts(faction, confidence, self.iterations(evidence))
+
+    def iterations(self, evidence: Floats) -> NDArray[np.intp]:
+        """Return 0 for a post that declares, and the last round for any other."""
+        declaring = np.any([c != 0 for c in Evidence.of(evidence, self._factions).declared.T], 0)
+        return ~declaring * (self._settings.rounds * bool(self._learned.words))
 
     def probabilities(self, tallies: Floats) -> Floats:
         """Return accounts by factions. What a row lacks of 1 is the probability of none."""

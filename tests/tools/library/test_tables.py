@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 import factionwatch
 from factionwatch.models.methods import featurizer_of
+from factionwatch.models.primitives.strings import Strings
 from factionwatch.streams.results.export_columns import TEXT, Column
+from factionwatch.tools.library import table_csv
 from factionwatch.tools.library.table_csv import write_columns
 from factionwatch.tools.terminal.spreadsheet import write_csv
 
@@ -91,11 +93,25 @@ def test_csv_is_written_as_the_csv_module_would_with_no_formulas(tmp_path_factor
     columns = {
         "=text": Column(np.array(cells, TEXT)),
         "a,b": Column(numbers),
+        "bytes": Column(Strings.join([Strings.of(["=", "x"]), Strings.of(cells)])[2:]),
+        "chance": Column.of_probabilities(numbers / 3, 4),
         "coded": Column(np.array(cells, object), np.arange(len(cells)) - 1),
     }
     write_columns(ours, columns)
     write_csv(theirs, list(columns), zip(*(c.cells() for c in columns.values()), strict=True))
     assert ours.read_bytes() == theirs.read_bytes()
+
+
+def test_csv_keeps_its_rows_in_order_across_batches(tmp_path, monkeypatch):
+    monkeypatch.setattr(table_csv, "_BATCH_ROWS", 7)
+    random = np.random.default_rng(0)
+    ids = ["é" * size + str(row) for row, size in enumerate(random.integers(200, size=300))]
+    times = random.integers(-(10**9), 4 * 10**9, 300).astype("datetime64[s]")
+    times[::11] = np.datetime64("NaT")
+    write_columns(tmp_path / "t.csv", {"id": Column(Strings.of(ids)), "time": Column(times)})
+    written = [f"{time}Z".replace("NaTZ", "") for time in times]
+    lines = (tmp_path / "t.csv").read_text(encoding="utf-8").splitlines()
+    assert lines == ["id,time", *map(",".join, zip(ids, written, strict=True))]
 
 
 def test_without_pandas_the_remedy_is_named(island, monkeypatch):
