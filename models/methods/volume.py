@@ -104,7 +104,7 @@ def mention_warnings(campaign: Campaign) -> list[str]:
     ]
 
 
-def sole_best(scores: Floats) -> NDArray[np.intp]:
+def sole_best(scores: np.ndarray) -> NDArray[np.intp]:
     """Return each row's highest column, or UNDECIDED where there is a tie."""
     best = scores == scores.max(axis=1, keepdims=True)
     return np.where(best.sum(axis=1) == 1, best.argmax(axis=1), UNDECIDED)

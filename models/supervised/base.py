@@ -11,17 +11,19 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 
 from ..primitives.arrays import Floats
 from ..primitives.errors import InputError
-from .folds import calibration_folds
+from .folds import calibration_folds, number_groups
 from .scorer import Scorer
 
 
 class CountClassifier(ClassifierMixin, BaseEstimator, ABC):
     """Classifies posts by their counts of terms, dense or sparse."""
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, stands_for: Any = 1.0) -> Self:
         """Learn from counts `X` and classes `y`, and calibrate the probabilities.
 
         `groups` names each row's author, so that calibration is for authors not yet seen.
+        `stands_for` says how many posts one row of each class stands for, if the classes were
+        sampled at different rates. The probabilities are then for the mix before sampling.
         """
         X, y = validate_data(self, X, y, accept_sparse="csr", dtype=[np.float32, np.float64])  # pyright: ignore
         check_non_negative(X, type(self).__name__)
@@ -29,10 +31,11 @@ class CountClassifier(ClassifierMixin, BaseEstimator, ABC):
         self.classes_, labels = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError("The labels have one class only. Give examples of two or more.")
-        numbers = np.unique(np.arange(len(y)) if groups is None else groups, return_inverse=True)[1]
-        counts = csr_array(X)
+        numbers = np.arange(len(y)) if groups is None else number_groups(groups)
+        counts, weights = csr_array(X), np.ones(len(self.classes_)) * stands_for
+        weights /= weights[labels].mean()
         self.scorer_ = self._calibrate(
-            self._learn(counts, labels, numbers), counts, labels, numbers
+            self._learn(counts, labels, numbers), counts, labels, numbers, weights
         )
         return self
 
@@ -52,7 +55,7 @@ class CountClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     @abstractmethod
     def _calibrate(
-        self, scorer: Scorer, counts: Any, labels: np.ndarray, groups: np.ndarray
+        self, scorer: Scorer, counts: Any, labels: np.ndarray, groups: np.ndarray, weights: Floats
     ) -> Scorer: ...
 
     def _unseen_scores(
@@ -78,4 +81,6 @@ class CountClassifier(ClassifierMixin, BaseEstimator, ABC):
 
 def indicator(rows: np.ndarray) -> Any:
     """Return the matrix that sums the posts that have the same number in `rows`."""
-    return csr_array((np.ones(len(rows), np.float32), (rows, np.arange(len(rows)))))
+    # With wider indices, a product would first copy those of the other matrix.
+    places = rows.astype(np.int32), np.arange(len(rows), dtype=np.int32)
+    return csr_array((np.ones(len(rows), np.float32), places))

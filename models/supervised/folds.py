@@ -1,25 +1,27 @@
 """Divides posts so that a group, such as an author, is never on both sides."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from xxhash import xxh3_64_intdigest
+
+from ..primitives.arrays import run_starts
 
 FOLDS = 5
 
 
-def number_groups(keys: Sequence[str], seed: int = 0) -> NDArray[np.intp]:
-    """Number the distinct keys in the order of their hashes, whatever the order of the rows."""
-    hashes = (xxh3_64_intdigest(key.encode(), seed) for key in keys)
-    return np.unique(np.fromiter(hashes, np.uint64, len(keys)), return_inverse=True)[1]
+def number_groups(keys: np.ndarray) -> NDArray[np.intp]:
+    """Number the distinct keys from the lowest, whatever the order of the rows."""
+    return np.unique(keys, return_inverse=True)[1]
 
 
 def group_labels(groups: np.ndarray, labels: np.ndarray) -> NDArray[np.intp]:
-    """Return the commonest label in each group."""
-    counts = np.zeros((groups.max() + 1, labels.max() + 1), np.int32)
-    np.add.at(counts, (groups, labels), 1)
-    return counts.argmax(axis=1)
+    """Return the commonest label in each group. Groups are numbered from 0, with no gaps."""
+    classes = int(labels.max()) + 1
+    pairs, counts = np.unique(groups * classes + labels, return_counts=True)
+    starts = run_starts(pairs // classes)
+    ranks = np.maximum.reduceat(counts * classes - pairs % classes, starts)
+    return -ranks % classes
 
 
 def held_out(groups: np.ndarray, labels: np.ndarray, fraction: float) -> NDArray[np.bool_]:

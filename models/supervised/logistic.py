@@ -11,7 +11,7 @@ from scipy.special import log_softmax
 
 from ..primitives.arrays import Floats, softmax
 from .base import CountClassifier, indicator
-from .folds import group_labels
+from .folds import group_labels, number_groups
 from .scorer import Scorer, presence
 
 SMOOTHING = 0.3
@@ -59,7 +59,7 @@ class NbLogistic(CountClassifier):
         return Scorer(_all_classes(mixed), bias, binary=True, lengths=lengths)
 
     def _calibrate(
-        self, scorer: Scorer, counts: Any, labels: np.ndarray, groups: np.ndarray
+        self, scorer: Scorer, counts: Any, labels: np.ndarray, groups: np.ndarray, weights: Floats
     ) -> Scorer:
         """One temperature for all classes. The penalty keeps it near 1 on a handful of posts."""
         scores, truth = self._unseen_scores(counts, labels, groups, ENOUGH_TO_CALIBRATE)
@@ -68,13 +68,15 @@ class NbLogistic(CountClassifier):
             bounds=(0.01, 4),
             method="bounded",
         )
-        return replace(scorer, weights=scorer.weights * float(best.x), bias=scorer.bias * best.x)
+        bias = scorer.bias * best.x + np.log(weights)
+        return replace(scorer, weights=scorer.weights * float(best.x), bias=bias)
 
 
 def _usage(x: Any, labels: np.ndarray, groups: np.ndarray) -> Floats:
     """Terms by classes. An author who uses a term n times counts sqrt(n), so habits weigh less."""
-    voices = np.unique(groups * (labels.max() + 1) + labels, return_inverse=True)[1]
-    by_voice = (indicator(voices) @ x).sqrt()
+    voices = number_groups(groups * (labels.max() + 1) + labels)
+    by_voice = indicator(voices) @ x
+    np.sqrt(by_voice.data, out=by_voice.data)
     return (indicator(group_labels(voices, labels)) @ by_voice).toarray().T
 
 

@@ -31,15 +31,17 @@ class NaiveBayes(CountClassifier):
         return _choose(_DISTRIBUTIONS, self.distribution)(counts.astype(np.float64), labels)
 
     def _calibrate(
-        self, scorer: Scorer, counts: Any, labels: np.ndarray, groups: np.ndarray
+        self, scorer: Scorer, counts: Any, labels: np.ndarray, groups: np.ndarray, weights: Floats
     ) -> Scorer:
         if self.calibration is None:
-            return scorer
+            return replace(scorer, bias=scorer.bias + np.log(weights))
         fit = _choose(_CALIBRATIONS, self.calibration)
         scores, truth = self._unseen_scores(counts, labels, groups)
         if not len(truth):
             raise InputError("Each class has one example or one author: too few to calibrate on.")
-        curves = [fit(odds, truth == k) for k, odds in enumerate(log_odds(scores).T)]
+        curves = [
+            fit(odds, truth == k, weights[truth]) for k, odds in enumerate(log_odds(scores).T)
+        ]
         return replace(scorer, calibration=curves)
 
 
@@ -72,19 +74,19 @@ def _gaussian(counts: Any, labels: np.ndarray) -> Scorer:
     return Scorer(mean / variance, np.log(sizes / len(labels)) + at_zero, squares=-0.5 / variance)
 
 
-def _sigmoid(odds: Floats, truth: np.ndarray) -> Sigmoid:
+def _sigmoid(odds: Floats, truth: np.ndarray, weights: Floats) -> Sigmoid:
     """Platt's targets stop short of 0 and 1, so that a few examples cannot give certainty."""
     target = np.where(truth, (truth.sum() + 1) / (truth.sum() + 2), 1 / ((~truth).sum() + 2))
     model: Any = LogisticRegression(C=1e6).fit(
         np.tile(odds.clip(-MAX_LOG_ODDS, MAX_LOG_ODDS), 2)[:, None],
         np.repeat([1, 0], len(odds)),
-        np.concatenate([target, 1 - target]),
+        np.concatenate([target, 1 - target]) * np.tile(weights, 2),
     )
     return Sigmoid(float(model.coef_[0, 0]), float(model.intercept_[0]))
 
 
-def _isotonic(odds: Floats, truth: np.ndarray) -> Isotonic:
-    model = IsotonicRegression().fit(odds, truth)
+def _isotonic(odds: Floats, truth: np.ndarray, weights: Floats) -> Isotonic:
+    model = IsotonicRegression().fit(odds, truth, weights)
     return Isotonic(model.X_thresholds_, model.y_thresholds_)
 
 

@@ -28,9 +28,11 @@ class Ngrams:
         self._cache = Memo(self._chunk_terms)
 
     def __call__(self, texts: Sequence[str]) -> TermSets:
-        return TermSets.join(
-            [self._term_sets(texts[at : at + 4000]) for at in range(0, len(texts), 4000)]
-        )
+        return TermSets.join(self.in_parts(texts))
+
+    def in_parts(self, texts: Sequence[str]) -> list[TermSets]:
+        """Return the texts' terms a few thousand texts at a time, which bounds the work space."""
+        return [self._term_sets(texts[at : at + 4000]) for at in range(0, len(texts), 4000)]
 
     def _term_sets(self, texts: Sequence[str]) -> TermSets:
         read, edge = self._cache.__getitem__, _EDGE.to_bytes(4, "little")

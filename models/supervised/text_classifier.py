@@ -17,6 +17,8 @@ from .ngrams import RECIPE, Ngrams
 from .saved import Predictor, SavedModel
 from .vectorizers import NgramVectorizer, PaperVectorizer, Vectorizer, as_texts
 
+MAX_WEIGHTS = 3_000_000  # Terms times classes, which is what the memory of a fit grows with.
+
 
 class TextClassifier(ClassifierMixin, BaseEstimator):
     """Classifies raw texts with any of the models that `factionwatch train` offers.
@@ -30,10 +32,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Iterable[str], y: Any, groups: Any = None) -> Self:
         """Learn from texts `X` and classes `y`. `groups` names each post's author."""
-        vectorizer = self.vectorizer()
+        vectorizer = self.vectorizer(len(np.unique(y)))
         return self.fit_counts(vectorizer, vectorizer.fit_transform(X), y, groups)
 
-    def vectorizer(self) -> Vectorizer:
+    def vectorizer(self, classes: int = 2) -> Vectorizer:
         """Return a new, unfitted vectorizer of the kind that the model reads."""
         if self.model in PAPER_MODELS:
             return PaperVectorizer()
@@ -45,16 +47,19 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
                 f"{DEFAULT_MODEL} calibrates itself. Leave the calibration out, or choose a "
                 "Naive Bayes model."
             )
-        return NgramVectorizer()
+        return NgramVectorizer(MAX_WEIGHTS // max(classes, 2))
 
-    def fit_counts(self, vectorizer: Vectorizer, counts: Any, y: Any, groups: Any = None) -> Self:
+    def fit_counts(
+        self, vectorizer: Vectorizer, counts: Any, y: Any, groups: Any = None, stands_for: Any = 1.0
+    ) -> Self:
         """Fit on what a fitted `vectorizer()` made, which several models can share."""
         if isinstance(vectorizer, NgramVectorizer):
             classifier = NbLogistic(pieces=vectorizer.pieces())
         else:
             classifier = NaiveBayes(self.model.removesuffix("-nb"), self.calibration)
-        classifier.fit(counts, y, groups)
+        classifier.fit(counts, y, groups, stands_for)
         self.classes_, sizes = np.unique(y, return_counts=True)
+        sizes = sizes * stands_for
         self.saved_ = SavedModel(
             classes=[str(name) for name in self.classes_],
             prior=sizes / sizes.sum(),

@@ -2,17 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from ..primitives.arrays import run_starts
 from ..primitives.errors import InputError
 from ..text.term_sets import TermSets
-from ..text.terms import Terms, Vocabulary
+from ..text.terms import Terms, Vocabulary, sorted_terms
 from .ngrams import MAX_COUNT, Ngrams, repeat_terms
 from .saved import count_matrix
 from .wordnet import concept, wordnet
@@ -38,21 +39,27 @@ class Vectorizer(TransformerMixin, BaseEstimator, ABC):
     def fit_transform(self, X: Iterable[str], y: Any = None, **_: Any) -> Any:
         """Choose the vocabulary from the texts, and return their counts."""
         ngrams = Ngrams(keep_tokens=True)
-        term_sets = ngrams(as_texts(X))
-        self._choose(*np.unique(term_sets.terms, return_counts=True), ngrams.tokens)
+        return self.fit_terms(ngrams.in_parts(as_texts(X)), ngrams.tokens)
+
+    def fit_terms(self, parts: Sequence[TermSets], tokens: dict[int, str]) -> Any:
+        """Do the same with what `Ngrams` made of the texts, which vectorizers can share."""
+        terms = TermSets.join(parts).terms
+        terms.sort()
+        starts = run_starts(terms)
+        terms, posts = terms[starts], np.diff(starts, append=len(terms))
+        self._choose(terms, posts, tokens)
         if not len(self.terms_):
             raise InputError("The texts have no words to learn from. Check the text column.")
-        return self._matrix(term_sets)
+        return self._matrix(parts)
 
     def transform(self, X: Iterable[str]) -> Any:
         """Return the texts' counts under the fitted vocabulary."""
         check_is_fitted(self)
-        return self._matrix(Ngrams()(as_texts(X)))
+        return self._matrix(Ngrams().in_parts(as_texts(X)) or [TermSets.join([])])
 
-    def _matrix(self, term_sets: TermSets) -> Any:
-        return count_matrix(
-            term_sets, Vocabulary(self.terms_), self.columns_, self.columns_.max() + 1
-        )
+    def _matrix(self, parts: Sequence[TermSets]) -> Any:
+        columns = Vocabulary(self.terms_), self.columns_, self.columns_.max() + 1
+        return vstack([count_matrix(part, *columns) for part in parts], format="csr")
 
     @abstractmethod
     def _choose(self, terms: Terms, posts: np.ndarray, tokens: dict[int, str]) -> None:
@@ -60,14 +67,23 @@ class Vectorizer(TransformerMixin, BaseEstimator, ABC):
 
 
 class NgramVectorizer(Vectorizer):
-    """Counts every token, and the pairs and spellings that two posts share, in any language."""
+    """Counts every token, and the pairs and spellings that two posts share, in any language.
+
+    Given `max_terms`, it keeps only that many: those that most posts have.
+    """
+
+    def __init__(self, max_terms: int | None = None) -> None:
+        self.max_terms = max_terms
 
     def _choose(self, terms: Terms, posts: np.ndarray, tokens: dict[int, str]) -> None:
-        single = np.array(sorted(tokens), np.uint32)
-        self.terms_ = terms[(posts > 1) | np.isin(terms, single, assume_unique=True)]
-        self.columns_ = np.arange(len(self.terms_), dtype=np.int32)
-        columns = np.searchsorted(self.terms_, single).tolist()
-        self.names_ = {c: tokens[t] for c, t in zip(columns, single.tolist(), strict=True)}
+        single = np.zeros(len(terms), bool)
+        single[terms.searchsorted(sorted_terms(tokens))] = True
+        kept = np.flatnonzero((posts > 1) | single)
+        kept = np.sort(kept[np.argsort(-posts[kept], kind="stable")[: self.max_terms]])
+        self.terms_, self.columns_ = terms[kept], np.arange(len(kept), dtype=np.int32)
+        columns = np.flatnonzero(single[kept])
+        names = map(tokens.__getitem__, self.terms_[columns].tolist())
+        self.names_ = dict(zip(columns.tolist(), names, strict=True))
 
     def pieces(self) -> Any:
         """Return a matrix of columns by the runs of letters that two or more words share."""

@@ -2,9 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from tempfile import SpooledTemporaryFile
 
-import msgspec
 import numpy as np
 
 from ...models.campaign.schema import Campaign
@@ -13,9 +11,7 @@ from ...streams.ingest.packs import Batch, Packer
 from ...streams.ingest.pseudonyms import Pseudonyms
 from ...streams.ingest.rows import ROW, RowKind, join_rows
 from ...streams.state.post_index import PostIndex
-
-_encode = msgspec.msgpack.Encoder().encode
-_decode = msgspec.msgpack.Decoder(tuple[bytes, list[Event]]).decode
+from .spool import Spool
 
 
 class CountedPosts:
@@ -29,8 +25,7 @@ class CountedPosts:
         self._index = PostIndex()
         rules = Campaign(name="counted", factions={}, languages=tuple(languages), partitions=1)
         self._packer = Packer(rules, self.pseudonyms)
-        self._file = SpooledTemporaryFile(64 * 2**20)  # noqa: SIM115
-        self._sizes: list[int] = []
+        self._spool = Spool(tuple[bytes, list[Event]])
 
     def add(self, items: Sequence[Event | Skip], arrivals: np.ndarray | None = None) -> None:
         """Take in a batch, with the times at which its items reached a topic if they did."""
@@ -43,7 +38,7 @@ class CountedPosts:
             won = won[rows["kind"][won] == RowKind.POST]
             positions = np.concatenate([pack.positions for pack in packs])[won]
             events = [items[position] for position in positions.tolist()]
-            self._sizes.append(self._file.write(_encode((rows[won].tobytes(), events))))
+            self._spool.append((rows[won].tobytes(), events))
 
     def erase(self, rows: np.ndarray) -> None:
         """Apply the deletes and closes among rows that were made with the same key."""
@@ -63,12 +58,7 @@ class CountedPosts:
     def batches(self) -> Iterator[list[Event]]:
         """Yield each post that counts, once, in the order read."""
         seen = np.zeros(self._index.posts.size, bool)
-        self._file.seek(0)
-        for size in self._sizes:
-            rows, events = _decode(self._file.read(size))
+        for rows, events in self._spool:
             positions, slots = self._index.current(np.frombuffer(rows, ROW))
             yield [events[position] for position in positions[~seen[slots]].tolist()]
             seen[slots] = True
-
-    def __del__(self) -> None:
-        self._file.close()

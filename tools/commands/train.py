@@ -36,6 +36,14 @@ from . import input_options, options
     show_default=True,
     help="0.1 gives the paper's 90/10 split.",
 )
+@click.option(
+    "--max-text",
+    type=click.FloatRange(0, min_open=True),
+    default=50,
+    show_default=True,
+    metavar="MILLIONS",
+    help="The most characters to learn from. Past that it takes a sample, to bound its memory.",
+)
 @click.option("--out", type=options.OUTPUT_FILE, help="Save the model, for a campaign's `model`.")
 @options.as_json
 @options.report
@@ -48,6 +56,7 @@ def command(
     compare: bool,
     split: str | None,
     test_fraction: float,
+    max_text: float,
     out: Path | None,
     as_json: bool,
     report: Path | None,
@@ -56,8 +65,9 @@ def command(
     """Learn a classifier from labelled posts, and measure it on posts that it has not seen."""
     from ..archives import read_archives
     from ..archives.provenance import provenance
+    from ..evaluation.division import divide
+    from ..evaluation.fitting import chosen_models, run_training
     from ..evaluation.labelled import read_labelled
-    from ..evaluation.training import chosen_models, run_training
     from ..reports.publish import publish
     from ..reports.training import training_document
 
@@ -65,9 +75,10 @@ def command(
     models = chosen_models(model, calibration, compare)
     reading["columns"] = {"label": label} | reading["columns"]
     batches = read_archives(files, need_author=False, **reading)
-    data = read_labelled(batches, reading["columns"]["label"])
+    column = reading["columns"]["label"]
+    data = divide(read_labelled(batches, column), split, test_fraction, max_text * 1e6)
     say = partial(click.echo, err=True)
-    result, saved = run_training(data, models, split, test_fraction, provenance(files), say)
+    result, saved = run_training(data, models, provenance(files), say)
     if out:
         saved.save(out)
     publish(training_document(result), result, as_json, report)

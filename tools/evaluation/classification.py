@@ -5,7 +5,7 @@ from msgspec import Struct
 
 from ...models.measures.intervals import wilson_interval
 from ...models.measures.verdicts import UNDECIDED
-from ...models.primitives.arrays import Floats
+from ...models.primitives.arrays import Floats, Indices
 from ...models.supervised.folds import group_labels
 from ...models.supervised.saved import Predictor, verdicts
 from ...models.text.term_sets import TermSets
@@ -53,55 +53,73 @@ class Measures(Struct, kw_only=True):
     seconds: float  # Of CPU, to fit.
 
 
-def measure(
-    predictor: Predictor, term_sets: TermSets, labels: np.ndarray, authors: np.ndarray | None
-) -> dict:
-    """The fields of `Measures` that come from the test. `authors` numbers the posts' authors."""
-    names, (probabilities, known) = predictor.model.classes, predictor.predict(term_sets)
-    answers = verdicts(probabilities, known)
-    confusion = np.zeros((len(names), len(names)), int)
-    np.add.at(confusion, (labels[known], answers[known]), 1)
-    sizes = np.bincount(labels, minlength=len(names))
-    low, high = accuracy_interval(answers == labels, authors)
-    return {
-        "accuracy": float((answers == labels).mean()),
-        "low": low,
-        "high": high,
-        "brier": brier_score(probabilities, labels),
-        "undecided": int((answers == UNDECIDED).sum()),
-        "classes": {
-            name: ClassMeasures(
-                int(sizes[k]),
-                ratio(confusion[k, k], confusion[:, k].sum()),
-                ratio(confusion[k, k], sizes[k]),
-            )
-            for k, name in enumerate(names)
-        },
-        "confusion": confusion.tolist(),
-        "calibration_curve": calibration_curve(probabilities[known], labels[known]),
-        "authors": None
-        if authors is None
-        else _by_author(predictor, predictor.evidence(probabilities, known), labels, authors),
-    }
+class Exam:
+    """Puts the test posts to a model, some at a time. `authors` numbers the posts' authors."""
+
+    def __init__(
+        self, predictor: Predictor, labels: np.ndarray, authors: np.ndarray | None
+    ) -> None:
+        self._predictor, self._labels, self._authors = predictor, labels, authors
+        self._classes = predictor.model.classes
+        self._answers = np.full(len(labels), UNDECIDED, np.int8)
+        self._errors, self._said = np.zeros((2, len(labels)))
+        voices = 0 if authors is None else authors.max() + 1
+        self._tallies = np.zeros((voices, len(self._classes) + 1))
+
+    def answer(self, places: Indices, term_sets: TermSets) -> None:
+        """Have the model answer for the posts at these places."""
+        probabilities, known = self._predictor.predict(term_sets)
+        two, truth = len(self._classes) == 2, np.eye(len(self._classes))[self._labels[places]]
+        self._answers[places] = verdicts(probabilities, known)
+        # Brier's score runs from 0 to 1 for two classes. For more it is their sum, up to 2.
+        self._errors[places] = ((probabilities - truth) ** 2).sum(axis=1) / (2 if two else 1)
+        self._said[places] = probabilities[:, 1] if two else probabilities.max(axis=1)
+        if self._authors is not None:
+            evidence = self._predictor.evidence(probabilities, known)
+            np.add.at(self._tallies, self._authors[places], evidence)
+
+    @property
+    def right(self) -> np.ndarray:
+        """Which posts got the right class."""
+        return self._answers == self._labels
+
+    def marks(self) -> dict:
+        """Return the fields of `Measures` that come from the test."""
+        names, labels, known = self._classes, self._labels, self._answers != UNDECIDED
+        confusion = np.zeros((len(names), len(names)), int)
+        np.add.at(confusion, (labels[known], self._answers[known]), 1)
+        sizes = np.bincount(labels, minlength=len(names))
+        low, high = accuracy_interval(self.right, self._authors)
+        # The curve is of the second class if there are two, and otherwise of the answer.
+        came_true = labels == 1 if len(names) == 2 else self.right
+        return {
+            "accuracy": float(self.right.mean()),
+            "low": low,
+            "high": high,
+            "brier": float(self._errors.mean()),
+            "undecided": int((~known).sum()),
+            "classes": {
+                name: ClassMeasures(
+                    int(sizes[k]),
+                    ratio(confusion[k, k], confusion[:, k].sum()),
+                    ratio(confusion[k, k], sizes[k]),
+                )
+                for k, name in enumerate(names)
+            },
+            "confusion": confusion.tolist(),
+            "calibration_curve": binned(self._said[known], came_true[known]),
+            "authors": None if self._authors is None else self._by_author(self._authors),
+        }
+
+    def _by_author(self, authors: np.ndarray) -> AuthorMeasures:
+        answers = verdicts(self._predictor.posterior(self._tallies), self._tallies[:, -1] > 0)
+        right = answers == group_labels(authors, self._labels)
+        return AuthorMeasures(len(answers), float(right.mean()))
 
 
 def ratio(part: float, whole: float) -> float | None:
     """Divide, unless the whole is nothing."""
     return float(part / whole) if whole else None
-
-
-def brier_score(probabilities: Floats, labels: np.ndarray) -> float:
-    """The binary score, from 0 to 1, for two classes. For more, the sum over them, up to 2."""
-    classes = probabilities.shape[1]
-    errors = ((probabilities - np.eye(classes)[labels]) ** 2).sum(axis=1)
-    return float(errors.mean() / (2 if classes == 2 else 1))
-
-
-def calibration_curve(probabilities: Floats, labels: np.ndarray) -> list[Bin]:
-    """Of the second class if there are two, and otherwise of whichever class is the answer."""
-    two = probabilities.shape[1] == 2
-    said = probabilities[:, 1] if two else probabilities.max(axis=1)
-    return binned(said, labels == (1 if two else probabilities.argmax(axis=1)))
 
 
 def binned(said: Floats, true: np.ndarray) -> list[Bin]:
@@ -121,12 +139,3 @@ def accuracy_interval(right: np.ndarray, authors: np.ndarray | None) -> tuple[fl
         size = min(size, accuracy * (1 - accuracy) / variance) if variance else authors.max() + 1
     low, high = wilson_interval(accuracy, np.array(size, float))
     return float(max(low, 0)), float(min(high, 1))
-
-
-def _by_author(
-    predictor: Predictor, evidence: Floats, labels: np.ndarray, authors: np.ndarray
-) -> AuthorMeasures:
-    tallies = np.zeros((authors.max() + 1, evidence.shape[1]))
-    np.add.at(tallies, authors, evidence)
-    answers = verdicts(predictor.posterior(tallies), tallies[:, -1] > 0)
-    return AuthorMeasures(len(tallies), float((answers == group_labels(authors, labels)).mean()))

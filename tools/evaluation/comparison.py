@@ -19,9 +19,11 @@ from ...streams.pages.wording import losses, rests_on
 from ...streams.results.shares import FactionScore, Group, Share
 from ...streams.results.summary import AccountCounts, PostCounts, Summary
 from ..archives.provenance import Provenance
+from .given import Statements
+from .labelled import NONE
 from .regional import RegionalErrors, Representativeness, regional_errors, representativeness
-from .timeline import Day, Timeline
-from .truth import NONE, LabelErrors, Labels, Truth
+from .timeline import Calendar, Day, Timeline
+from .truth import LabelErrors, Labels, Truth
 from .votes import VoteErrors, vote_errors
 
 
@@ -85,19 +87,21 @@ def evaluate(
     """Read the posts once, replay the days under the first method, and then run the others."""
     first = campaign.with_method(methods[0])
     engine = Engine(first, keep_names=True, featurizer=_featurizer(campaign, methods))
-    events: list[Event] = []
+    timeline, statements = Timeline(), Statements(campaign)
     for batch in batches:
-        events += [item for item in batch if isinstance(item, Event)]
+        events = [item for item in batch if isinstance(item, Event)]
+        timeline.add(events)
+        statements.add(events)
         if skips := [item for item in batch if isinstance(item, Skip)]:
             engine.add(skips)
     if most_days is None:
         most_days = 3 if first.method == "iom-nn" else 10  # Its networks take much longer to train.
-    timeline, days = Timeline(events, most_days), []
-    for day in timeline.play(engine):
+    given, calendar, days = statements.finish(), timeline.calendar(), []
+    for day in timeline.play(engine, most_days):
         say(f"Replayed up to {day.date}")
         days.append(day)
-    truth, results = Truth(campaign, events, engine), {}
-    checks = representativeness(campaign, events, engine, engine.summary())
+    truth, results = Truth(campaign, given, engine), {}
+    checks = representativeness(campaign, given, engine, engine.summary())
     official = {name: f.result for name, f in campaign.factions.items() if f.result}
     official = official if len(official) == len(campaign.factions) else {}
     for method in methods:
@@ -116,13 +120,13 @@ def evaluate(
         labels=truth.labels if truth.labels.posts or truth.labels.other else None,
         representativeness=checks,
         daily_method=first.method,
-        days_with_posts=timeline.days_with_posts,
-        first_day=timeline.first_day,
-        last_day=timeline.last_day,
+        days_with_posts=calendar.days_with_posts,
+        first_day=calendar.first_day,
+        last_day=calendar.last_day,
         days=days,
         notes=losses(results[first.method].posts.skipped)
         + campaign_warnings(campaign)
-        + _notes(campaign, methods, timeline, truth.labels)
+        + _notes(campaign, methods, calendar, len(days), truth.labels)
         + _unknown_regions(campaign, results[first.method].regions),
         provenance=source,
     )
@@ -163,7 +167,7 @@ def _result(
 
 
 def _notes(
-    campaign: Campaign, methods: Sequence[str], timeline: Timeline, labels: Labels
+    campaign: Campaign, methods: Sequence[str], calendar: Calendar, days: int, labels: Labels
 ) -> list[str]:
     notes = []
     if "sentiment" in methods:
@@ -173,13 +177,13 @@ def _notes(
     lacking = [name for name, faction in campaign.factions.items() if not faction.result]
     if lacking and (campaign.polls or len(lacking) < len(campaign.factions)):
         notes.append(f"Nothing is compared with a result: add a result for {', '.join(lacking)}.")
-    if 0 < len(timeline.chosen) < timeline.days_with_posts:
+    if 0 < days < calendar.days_with_posts:
         notes.append(
-            f"Of {timeline.days_with_posts:,} days with posts, {len(timeline.chosen)} were "
+            f"Of {calendar.days_with_posts:,} days with posts, {days} were "
             "replayed, evenly spaced. --days sets how many."
         )
-    if timeline.undated and len(timeline.chosen):
-        notes.append(f"{timeline.undated:,} posts have no usable time, and are in no day's figure.")
+    if calendar.undated and days:
+        notes.append(f"{calendar.undated:,} posts have no usable time, and are in no day's figure.")
     if labels.other:
         notes.append(
             f"{labels.other:,} posts have a label that is neither a faction nor {NONE!r}, and are "

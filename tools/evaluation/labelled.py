@@ -1,84 +1,54 @@
 """The labelled posts of an archive, each once."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from msgspec import Struct
 
 from ...models.primitives.errors import InputError
-from ...models.primitives.memo import Memo
-from ...models.text.tokens import fold
 from ...streams.ingest.events import Event, Skip
+from .gathering import Gathered, Posts, RowCounts, label_key
 
+NONE = "none"  # The label of what backs no faction.
 LEAST_POSTS = 5  # For a class: four to learn from, and one to test.
 MAX_CLASSES = 100
-
-
-class RowCounts(Struct):
-    """What became of the rows read."""
-
-    read: int = 0
-    unlabelled: int = 0
-    no_text: int = 0
-    repeated: int = 0  # Copies, earlier versions and deleted posts.
-    rare_class: int = 0
+MAX_SPELLINGS = 100_000  # Far more than classes can have, even with many stray labels.
 
 
 @dataclass(frozen=True)
 class Labelled:
     """Posts and their classes."""
 
-    posts: list[Event]  # In an order that does not depend on the file's.
-    labels: np.ndarray  # Positions in `classes`.
+    posts: Posts
     classes: list[str]
     rows: RowCounts
     skipped: dict[str, int]  # Records that gave no post, by reason.
 
 
-def label_key(label: str) -> str:
-    """Give the form in which labels are compared."""
-    return fold(label.strip())
-
-
 def read_labelled(batches: Iterable[list[Event | Skip]], column: str) -> Labelled:
     """Gather the posts that have a text and a label."""
-    rows, keys, skipped = RowCounts(), Memo(label_key), Counter[str]()
-    held: dict[tuple[str, str], dict[str, Event]] = defaultdict(dict)
-    removed: set[tuple[str, str | None]] = set()
-    for event in (item for batch in batches for item in batch):
-        if isinstance(event, Skip):
-            skipped[event.reason] += 1
-        elif event.kind in ("delete", "close"):
-            removed.add((event.author, event.id if event.kind == "delete" else None))
-        elif event.kind == "post":
-            rows.read += 1
-            if not (key := keys[event.label]):
-                rows.unlabelled += 1
-            elif not event.text.strip():
-                rows.no_text += 1
-            else:
-                # A file with no ids may give one text two labels, and both are examples.
-                versions = held[event.author, event.id]
-                versions[key] = min(versions.get(key, event), event, key=_precedence)
-    posts = [
-        post
-        for (author, id), versions in sorted(held.items())
-        if (author, id) not in removed and (author, None) not in removed
-        for _, post in sorted(versions.items())
-    ]
-    rows.repeated = rows.read - rows.unlabelled - rows.no_text - len(posts)
-    classes = _classes(Counter(post.label.strip() for post in posts), rows, column)
+    gathered = Gathered()
+    for batch in batches:
+        gathered.add(batch)
+        if len(gathered.spellings) > MAX_SPELLINGS:
+            raise _too_many(column, f"over {MAX_SPELLINGS:,}")
+    table, rows, spellings = gathered.each_once(), gathered.rows, list(gathered.spellings)
+    rows.repeated = rows.read - rows.unlabelled - rows.no_text - len(table)
+    uses = np.bincount(table["label"], minlength=len(spellings)).tolist()
+    classes = _classes(+Counter(dict(zip(spellings, uses, strict=True))), rows, column)
     numbers = {label_key(name): number for number, name in enumerate(classes)}
-    kept = [post for post in posts if keys[post.label] in numbers]
-    rows.rare_class = len(posts) - len(kept)
-    labels = np.array([numbers[keys[post.label]] for post in kept])
-    return Labelled(kept, labels, classes, rows, dict(skipped))
+    table["label"] = np.array([numbers.get(label_key(s), -1) for s in spellings])[table["label"]]
+    rows.rare_class = int((table["label"] < 0).sum())
+    posts = Posts(table[table["label"] >= 0] if rows.rare_class else table, gathered.spool)
+    return Labelled(posts, classes, rows, dict(gathered.skipped))
 
 
-def _precedence(event: Event) -> tuple[int, float, str]:
-    return -event.version, np.inf if event.time is None else event.time, event.text
+def _too_many(column: str, count: str) -> InputError:
+    return InputError(
+        f"{column!r} has {count} classes, and the limit is {MAX_CLASSES}. "
+        "Check --label, or merge some."
+    )
 
 
 def _classes(spellings: Counter[str], rows: RowCounts, column: str) -> list[str]:
@@ -103,8 +73,5 @@ def _classes(spellings: Counter[str], rows: RowCounts, column: str) -> list[str]
             f"Give at least {LEAST_POSTS} posts for each of two classes, and check --label."
         )
     if len(classes) > MAX_CLASSES:
-        raise InputError(
-            f"{column!r} has {len(classes):,} classes, and the limit is {MAX_CLASSES}. "
-            "Check --label, or merge some."
-        )
+        raise _too_many(column, f"{len(classes):,}")
     return classes

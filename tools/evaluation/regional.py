@@ -1,18 +1,18 @@
 """Estimates by region against the results there, and the paper's checks of representativeness."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from statistics import fmean
 
+import numpy as np
 from msgspec import Struct
 
 from ...models.campaign.schema import Campaign
-from ...models.primitives.memo import Memo
 from ...models.text.language import language_code
 from ...streams.engine import Engine
-from ...streams.ingest.events import Event
 from ...streams.results.summary import Summary
 from .classification import ratio
+from .given import Given
+from .truth import column_keys
 from .votes import VoteErrors, vote_errors
 
 LEAST_REGIONS = 4  # For a correlation with an interval.
@@ -60,20 +60,14 @@ def regional_errors(
 
 
 def representativeness(
-    campaign: Campaign, events: Sequence[Event], engine: Engine, summary: Summary
+    campaign: Campaign, given: Given, engine: Engine, summary: Summary
 ) -> Representativeness:
     """Measure the posts' languages, and how the accounts' places follow the population."""
-    wanted = set(map(language_code, campaign.languages))
-
-    def language(tags: str) -> str:
-        codes = list(filter(None, map(language_code, tags.split(","))))
-        return min(codes, key=lambda code: code not in wanted, default="")
-
-    codes, posts = Memo(language), [event for event in events if event.kind == "post"]
-    languages = Counter({(post.author, post.id): codes[post.lang] for post in posts}.values())
-    named = languages.total() - languages[""]
-    giving = {post.author for post in posts if post.location.strip()}
-    with_location = sum(row.account in giving for row in engine.accounts())
+    wanted, languages = set(map(language_code, campaign.languages)), given.languages
+    named, with_location = languages.total() - languages[""], 0
+    if len(given.with_location):
+        accounts = column_keys(engine.exports().accounts(with_reasons=False)["account"])
+        with_location = int(np.isin(accounts, given.with_location, assume_unique=True).sum())
     return Representativeness(
         {code: count / languages.total() for code, count in languages.most_common(6)},
         ratio(sum(languages[code] for code in wanted), named) if wanted else None,

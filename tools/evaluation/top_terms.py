@@ -5,24 +5,17 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from msgspec import Struct
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from ...models.supervised.base import indicator
 from ...models.supervised.saved import SavedModel
 from ...models.supervised.scorer import presence
 from ...models.text.language import stop_words
+from .training import TopTerm
 
 SHOWN = 12
 LEAST_VOICES = 5  # Authors, or posts where none is named. A rarer word could point to a person.
 _ESCAPE = re.compile(r"(?:&|(?<=&amp;))#?(\w+);")
-
-
-class TopTerm(Struct):
-    """A word, and the training posts that have it."""
-
-    term: str
-    posts: int
 
 
 def top_terms(
@@ -46,10 +39,9 @@ def top_terms(
     return best(np.ones(len(labels), bool), 1.0), leading
 
 
-def without_escapes(names: dict[int, str], texts: Iterable[str]) -> dict[int, str]:
-    """Drop the names that are only part of an HTML escape in these texts, as "amp" is of &amp;."""
-    escapes = {name.lower() for text in texts if "&" in text for name in _ESCAPE.findall(text)}
-    return {column: name for column, name in names.items() if name not in escapes}
+def escapes_in(texts: Iterable[str]) -> set[str]:
+    """Return the words that are only part of an HTML escape here, as "amp" is of &amp;."""
+    return {name.lower() for text in texts if "&" in text for name in _ESCAPE.findall(text)}
 
 
 def _telling(token: str) -> bool:

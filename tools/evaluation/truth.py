@@ -1,21 +1,24 @@
 """A method's answers against the labels in the archive."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from operator import itemgetter
 
 import numpy as np
 from msgspec import Struct
 
 from ...models.campaign.schema import Campaign
 from ...models.measures.intervals import Share
+from ...models.measures.verdicts import UNDECIDED
+from ...models.methods.volume import sole_best
 from ...streams.engine import Engine
-from ...streams.ingest.events import Event
+from ...streams.results.export_columns import MISSING, Column
 from ...streams.results.summary import Summary
 from .classification import Bin, binned, ratio
-from .labelled import label_key
+from .given import OTHER, UNLABELLED, Given
+from .keys import Keys, post_keys, text_keys
 
-NONE = "none"  # The label of what backs no faction.
-_NO_SIDE = ""  # As the exports give it.
+CHUNK = 30_000  # Rows that are strings at once.
+_NO_LABELS = np.empty(0, int), np.empty(0, int)
 
 
 class Agreement(Struct):
@@ -54,53 +57,66 @@ class Labels(Struct):
 class Truth:
     """The labels of the posts that the engine holds. An account has its posts' commonest."""
 
-    def __init__(self, campaign: Campaign, events: Sequence[Event], engine: Engine) -> None:
-        self._sides = [*campaign.factions, _NO_SIDE]
-        sides = {NONE: _NO_SIDE} | {label_key(name): name for name in campaign.factions}
-        ordered = sorted((e for e in events if e.label), key=lambda e: (e.version, e.label))
-        given = {(event.author, event.id): event.label for event in ordered}
-        held = [(row.author, row.id) for row in engine.posts()] if given else []
-        keys = {post: label_key(given.get(post, "")) for post in held}
-        self._posts = {post: sides[key] for post, key in keys.items() if key in sides}
-        votes = defaultdict(Counter)
-        for (author, _), side in self._posts.items():
-            votes[author][side] += 1
-        leaders = {author: count.most_common(2) for author, count in votes.items()}
-        self._accounts = {
-            author: top[0][0]
-            for author, top in leaders.items()
-            if len(top) == 1 or top[0][1] > top[1][1]
-        }
-        sizes, blank = Counter(self._accounts.values()), list(keys.values()).count("")
-        partisans = sizes.total() - sizes[_NO_SIDE]
+    def __init__(self, campaign: Campaign, given: Given, engine: Engine) -> None:
+        self._sides = len(campaign.factions) + 1  # The factions, and then none.
+        posts, accounts = _labels(given, engine, self._sides) if len(given.posts) else _NO_LABELS
+        self._posts, self._accounts = posts, accounts  # In the order of the engine's exports.
+        *partisans, unaligned = np.bincount(accounts[accounts >= 0], minlength=self._sides).tolist()
+        shares = np.array(partisans) / max(sum(partisans), 1)
         self.labels = Labels(
-            posts=len(self._posts),
-            accounts=sizes.total(),
-            shares={name: sizes[name] / max(partisans, 1) for name in campaign.factions},
-            unlabelled=blank,
-            other=len(held) - blank - len(self._posts),
-            unaligned=sizes[_NO_SIDE] / max(sizes.total(), 1),
+            posts=int((posts >= 0).sum()),
+            accounts=sum(partisans) + unaligned,
+            shares=dict(zip(campaign.factions, shares.tolist(), strict=True)),
+            unlabelled=int((posts == UNLABELLED).sum()),
+            other=int((posts == OTHER).sum()),
+            unaligned=unaligned / max(sum(partisans) + unaligned, 1),
         )
 
     def errors(self, engine: Engine, summary: Summary) -> LabelErrors | None:
         """Score the engine's present answers, if any account has a label."""
-        if not self._accounts:
+        if not (labels := self.labels).accounts:
             return None
-        labels, posts = self.labels, self._posts
-        rows = [
-            (self._accounts[r.account], r) for r in engine.accounts() if r.account in self._accounts
-        ]
-        pairs = Counter((true, row.faction) for true, row in rows)
-        placed = [(row.confidence, row.faction == true) for true, row in rows if row.faction]
+        exports, true = engine.exports(), self._accounts
+        by_post = self._confusion(self._posts, self._answers(exports.posts()["faction"]))
+        accounts = exports.accounts(with_reasons=False)
+        said = self._answers(accounts["faction"])
+        confusion, placed = self._confusion(true, said), (true >= 0) & (said < self._sides - 1)
         shares = [(labels.shares[name], score) for name, score in summary.factions.items()]
         return LabelErrors(
-            _agreement(Counter((posts.get((r.author, r.id)), r.faction) for r in engine.posts())),
-            _agreement(pairs),
+            _agreement(by_post),
+            _agreement(confusion),
             *_misses(shares if labels.unaligned < 1 else []),
             *_misses([(labels.unaligned, summary.unaligned)] if labels.unaligned else []),
-            confusion=[[pairs[true, said] for said in self._sides] for true in self._sides],
-            calibration_curve=binned(*np.array(placed, float).reshape(-1, 2).T),
+            confusion=confusion.tolist(),
+            calibration_curve=binned(accounts["confidence"].values[placed], (said == true)[placed]),
         )
+
+    def _answers(self, factions: Column) -> np.ndarray:
+        assert factions.codes is not None
+        return np.where(factions.codes == MISSING, self._sides - 1, factions.codes)
+
+    def _confusion(self, true: np.ndarray, said: np.ndarray) -> np.ndarray:
+        pairs = (true.astype(np.int32) * self._sides + said)[true >= 0]
+        return np.bincount(pairs, minlength=self._sides**2).reshape(self._sides, -1)
+
+
+def column_keys(column: Column) -> Keys:
+    """Return the key of each id in a column of an export."""
+    parts = (column.take(slice(at, at + CHUNK)) for at in range(0, column.size + 1, CHUNK))
+    return np.concatenate([text_keys(part.cells()) for part in parts])
+
+
+def _labels(given: Given, engine: Engine, sides: int) -> tuple[np.ndarray, np.ndarray]:
+    """The label of each post that is held, and of each account. A tie is no label."""
+    accounts = column_keys(engine.exports().accounts(with_reasons=False)["account"])
+    authors, ids = map(column_keys, itemgetter("author", "id")(engine.exports().posts()))
+    keys = post_keys(authors, ids)
+    at = given.posts.searchsorted(keys).clip(max=len(given.posts) - 1)
+    posts = np.where(given.posts[at] == keys, given.labels[at], UNLABELLED)
+    order, votes = np.argsort(accounts), np.zeros((len(accounts), sides), np.int32)
+    voters = order[accounts[order].searchsorted(authors[posts >= 0])]
+    np.add.at(votes, (voters, posts[posts >= 0]), np.int32(1))
+    return posts, np.where(sole_best(votes) == UNDECIDED, UNLABELLED, votes.argmax(axis=1))
 
 
 def _misses(pairs: Iterable[tuple[float, Share]]) -> tuple[float | None, bool | None]:
@@ -110,12 +126,10 @@ def _misses(pairs: Iterable[tuple[float, Share]]) -> tuple[float | None, bool | 
     return error, all(low <= true <= high for true, _, low, high in known) if known else None
 
 
-def _agreement(pairs: Counter) -> Agreement:
-    """`pairs` counts each label with each answer. None stands for no label."""
-    labelled = [(true, said, count) for (true, said), count in pairs.items() if true is not None]
-    total = sum(count for _, _, count in labelled)
-    right = sum(count for true, said, count in labelled if true == said)
-    wrong = sum(count for true, said, count in labelled if said and true != said)
-    placed = right - pairs[_NO_SIDE, _NO_SIDE]
+def _agreement(confusion: np.ndarray) -> Agreement:
+    """`confusion` counts each label with each answer, and ends with none."""
+    total, right = int(confusion.sum()), int(confusion.trace())
+    placed = right - int(confusion[-1, -1])
+    wrong = int(confusion[:, :-1].sum()) - placed
     undecided = total - right - wrong
     return Agreement(right / total, wrong / total, undecided / total, ratio(placed, placed + wrong))

@@ -5,7 +5,8 @@ from ...streams.pages.document import Part, Section, Table
 from ...streams.pages.formats import interval, number, percent
 from ...streams.pages.sections.validation import confusion_table
 from ..evaluation.comparison import Evaluation
-from ..evaluation.truth import NONE, LabelErrors
+from ..evaluation.labelled import NONE
+from ..evaluation.truth import LabelErrors
 
 _YES_NO = {True: "yes", False: "no", None: "-"}
 

@@ -130,6 +130,8 @@ def _rows(result: Training) -> Section:
         "No text": rows.no_text,
         "Repeated or deleted": rows.repeated,
         "Class too small": rows.rare_class,
+        "Past the limit on text": result.not_sampled,
+        "Held out, but a copy": result.not_tested,
         "Learned from": result.train_posts,
         "Tested": result.test_posts,
     }

@@ -8,7 +8,7 @@ from factionwatch.models import TextClassifier
 from factionwatch.models.campaign.file import campaign_warnings, load_campaign
 from factionwatch.models.supervised.ngrams import Ngrams
 from factionwatch.models.supervised.saved import Predictor
-from factionwatch.tools.evaluation.classification import accuracy_interval, measure
+from factionwatch.tools.evaluation.classification import Exam, accuracy_interval
 from factionwatch.tools.evaluation.votes import vote_errors
 from support import ROOT
 from support.labelled import columns, labelled_posts
@@ -48,7 +48,10 @@ def test_the_classifiers_measures_agree_with_scikit_learn(authors):
     model = TextClassifier().fit(*columns(labelled_posts(authors), "text", "label"))
     texts, labels = columns(labelled_posts(authors, seed=1), "text", "label")
     numbers, said = np.searchsorted(model.classes_, labels), model.predict(texts)
-    ours = measure(Predictor(model.saved_), Ngrams()(texts), numbers, None)
+    exam = Exam(Predictor(model.saved_), numbers, None)
+    for first in (1, 0):
+        exam.answer(np.arange(first, len(texts), 2), Ngrams()(texts[first::2]))
+    ours = exam.marks()
     precision, recall, _, _ = metrics.precision_recall_fscore_support(labels, said)
     probabilities = model.predict_proba(texts)
     errors = [metrics.brier_score_loss(numbers == k, p) for k, p in enumerate(probabilities.T)]

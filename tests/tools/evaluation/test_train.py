@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from factionwatch.models.supervised.folds import held_out, number_groups
+from factionwatch.tools.evaluation.keys import text_keys
 from support import TREES, run
 from support.commands import figures, invoke
 from support.labelled import columns, labelled_posts, wordnet, write_posts  # noqa: F401
@@ -15,7 +16,7 @@ POSTS = labelled_posts(loyalty=0.7)
 
 def held_out_authors(posts):
     authors, labels = columns(posts, "author", "label")
-    test = held_out(number_groups(authors), np.unique(labels, return_inverse=True)[1], 0.2)
+    test = held_out(number_groups(text_keys(authors)), number_groups(labels), 0.2)
     return set(np.array(authors)[test])
 
 
@@ -143,3 +144,21 @@ def test_an_escape_is_no_top_term_and_the_curve_counts_what_the_matrix_does(tmp_
     assert result["undecided"]
     binned = sum(point["posts"] for point in result["calibration_curve"])
     assert binned == sum(map(sum, result["confusion"]))
+
+
+def test_an_edit_replaces_the_post_and_its_label(tmp_path):
+    edits = [post | {"version": 1, "label": "Ash"} for post in POSTS if post["label"] == "Elm"]
+    closed = {"kind": "close", "author": POSTS[0]["author"]}
+    result = figures("train", write_posts(tmp_path / "p.jsonl", [*edits, *POSTS, closed]))
+    assert list(result["classes"]) == ["Ash", "Oak"]
+    assert result["rows"]["repeated"] == len(edits) + 6
+
+
+def test_copies_of_training_rows_are_no_test(tmp_path):
+    noise = labelled_posts(loyalty=0.5)
+    rows = [{"text": post["text"], "label": post["label"]} for post in noise + noise[::2] * 5]
+    rows = [row | {"id": n} for n, row in enumerate(rows)]
+    result = figures("train", write_posts(tmp_path / "p.csv", rows))
+    assert result["not_tested"] > 4 * result["test_posts"] > 0
+    assert result["accuracy"] < 0.7
+    assert result["train_posts"] + result["test_posts"] + result["not_tested"] == len(rows)
