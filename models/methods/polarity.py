@@ -28,7 +28,7 @@ class Polarity:
         self._scored = {*self._lexicon, *map(str.lower, signs)}
         self._known = {*self._scored, *self._lexicon.negations, "!"}
         self._spaced_sign = _with_a_space(signs)
-        self._chunks = Memo(self._shortened, limit=100_000)
+        self._chunks = Memo(self._shortened)
 
     def __call__(self, text: str) -> float:
         # TextBlob reads ": )" as a smile, so such a text cannot be read chunk by chunk.

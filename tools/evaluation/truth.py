@@ -81,6 +81,7 @@ class Truth:
         accounts = exports.accounts(with_reasons=False)
         said = self._answers(accounts["faction"])
         confusion, placed = self._confusion(true, said), (true >= 0) & (said < self._sides - 1)
+        confidence = np.array(accounts["confidence"].take(placed).cells(), float)
         shares = [(labels.shares[name], score) for name, score in summary.factions.items()]
         return LabelErrors(
             _agreement(by_post),
@@ -88,7 +89,7 @@ class Truth:
             *_misses(shares if labels.unaligned < 1 else []),
             *_misses([(labels.unaligned, summary.unaligned)] if labels.unaligned else []),
             confusion=confusion.tolist(),
-            calibration_curve=binned(accounts["confidence"].values[placed], (said == true)[placed]),
+            calibration_curve=binned(confidence, (said == true)[placed]),
         )
 
     def _answers(self, factions: Column) -> np.ndarray:
