@@ -41,6 +41,8 @@ class FileSink:
 
     def __init__(self, path: Path | None) -> None:
         self._to_disk = path is not None and (path.is_file() or not path.exists())
+        if path and not path.exists():
+            path.touch(mode=0o600)  # It will name people beside their political posts.
         self._file = path.open("a+b" if self._to_disk else "wb") if path else sys.stdout.buffer
         if self._to_disk and self._file.tell():
             self._file.seek(-1, os.SEEK_END)

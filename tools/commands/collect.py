@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...models.campaign.schema import Campaign
-from ...models.primitives.errors import FactionwatchError
+from ...models.primitives.errors import FactionwatchError, InputError
 from . import options
 
 if TYPE_CHECKING:
@@ -77,10 +77,20 @@ def bluesky(url: str, campaign: Campaign, **destination: Any) -> None:
     """From Jetstream. It needs no key."""
     from ..collectors.bluesky import Bluesky
 
-    for seed in (seed for faction in campaign.factions.values() for seed in faction.seeds):
-        if seed.startswith("@") and "." in seed and ":" not in seed:
-            click.echo(f"Jetstream gives no handles: write the seed {seed} as @did:plc:…", err=True)
+    _refuse_bare_handles(campaign)
     _collect(Bluesky(url), "bluesky", campaign, **destination)
+
+
+def _refuse_bare_handles(campaign: Campaign) -> None:
+    """Such an account's posts would be passed over, and cannot be fetched later."""
+    lists = [keywords for f in campaign.factions.values() for keywords in (f.seeds, f.against)]
+    for keywords in (*lists, campaign.neutral):
+        handles = [word for word in keywords if re.fullmatch(r"@[^@:]+\.[^@:]+", word.strip())]
+        if len(handles) > sum(word.strip().lower().startswith("@did:") for word in keywords):
+            raise InputError(
+                f"Jetstream gives no handles, so no post would match {', '.join(handles)}. Add "
+                "each account's permanent id to the same list, as in @did:plc:abc123."
+            )
 
 
 @command.command()

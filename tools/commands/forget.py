@@ -54,7 +54,9 @@ def command(
     try:
         announce(cluster, campaign, authors)
     except FactionwatchError as error:
-        click.echo(f"Collectors on other machines have not been told. {error}", err=True)
+        raise FactionwatchError(
+            f"Collectors on other machines have not been told, so run this again. {error}"
+        ) from None
 
 
 def _check_campaign(cluster: "Cluster", campaign: Campaign) -> None:

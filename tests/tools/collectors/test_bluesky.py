@@ -188,3 +188,34 @@ def test_nothing_is_lost_to_a_kafka_outage_and_a_crash_within_it(campaign_file, 
             collecting.until(lambda: len(delivered()) == 3)
     broker.kill()
     assert server.cursors()[-1] == "0"
+
+
+def test_a_new_output_file_is_private_and_an_old_one_keeps_its_mode(tmp_path):
+    new, old = tmp_path / "new.jsonl", tmp_path / "old.jsonl"
+    old.touch()
+    old.chmod(0o640)
+    for path in (new, old):
+        FileSink(path).close()
+    assert [path.stat().st_mode & 0o777 for path in (new, old)] == [0o600, 0o640]
+
+
+@pytest.mark.parametrize(
+    ("neutral", "oak", "refused"),
+    [
+        ([], ["@oak.example"], "@oak.example"),
+        (["@news.example"], ["@did:plc:oak"], "@news.example"),
+        ([], ["@oak.example", "@did:plc:oak", "@oak@social.example"], None),
+    ],
+)
+def test_an_account_needs_its_permanent_id(campaign_file, neutral, oak, refused):
+    factions = f"factions.Oak.seeds = {json.dumps(oak)}\nfactions.Elm.seeds = ['#voteelm']"
+    campaign_file.write_text(f"name = 'Trees'\nneutral = {json.dumps(neutral)}\n{factions}")
+    with (
+        Jetstream(commit("oak", 1, "Good morning")) as server,
+        Collecting(campaign_file, "bluesky", "--url", server.url) as running,
+    ):
+        if refused:
+            assert running.process.wait(30) == 2
+            assert f"no post would match {refused}" in running.log()
+        else:
+            assert [event["author"] for event in running.stop_after(1)] == ["did:plc:oak"]

@@ -3,9 +3,13 @@
 import json
 from contextlib import closing
 
+from kafka.admin import NewTopic
+
 from factionwatch.models.campaign.file import load_campaign
 from factionwatch.streams.ingest.events import Event
 from factionwatch.streams.ingest.formats import decode_record
+from factionwatch.streams.kafka.cluster import Cluster
+from factionwatch.streams.kafka.topics import Topics
 from factionwatch.tools.collectors.forgetting import erase_in_folder
 from factionwatch.tools.collectors.outbox import Outbox, open_state
 from factionwatch.tools.collectors.source import Position
@@ -83,3 +87,14 @@ def test_a_stopped_collector_loses_the_events_that_wait_too(broker, campaign_fil
     with closing(open_state(own)) as database:
         assert [json.loads(line)["author"] for line in Outbox(database).oldest()[1]] == ["bob"]
     assert [ANN.encode() in path.read_bytes() for path in (own, other)] == [False, True]
+
+
+def test_forget_fails_if_collectors_elsewhere_cannot_be_told(broker, campaign_file):
+    topics = Topics(load_campaign(campaign_file))
+    with closing(Cluster.at(broker.address).admin()) as admin:
+        full = NewTopic(topics.forgotten, 1, 1, topic_configs={"max.message.bytes": "20"})
+        admin.create_topics([NewTopic(topics.posts, 6, 1), full])
+    done = run("forget", ANN, "--campaign", campaign_file, "--broker", broker.address, "--wait", 0)
+    assert done.returncode != 0
+    assert "Collectors on other machines have not been told" in done.stderr
+    assert "Traceback" not in done.stderr
