@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..measures.verdicts import UNDECIDED
-from ..primitives.arrays import Floats, Indices, distinct, run_starts
+from ..primitives.arrays import Floats, Indices, distinct
 from ..text.terms import Kind, kinds
 from .observed import Observed, moment
 from .shapes import Burst, Coordination, Ring
@@ -35,11 +35,7 @@ def _bursts(observed: Observed) -> list[Burst]:
     everyone, bursts = sample.weight @ model.judge(observed.tallies).ballots, []
     for number in distinct(observed.burst[observed.burst >= 0])[:MOST_LISTED]:
         posts = np.flatnonzero(observed.burst == number)
-        starts = run_starts(sample.account[posts])
-        accounts, copies = (
-            sample.account[posts[starts]],
-            np.add.reduceat(observed.evidence[posts], starts),
-        )
+        accounts, copies = observed.by_author(posts)
         tallies, whole = observed.tallies[accounts], copies.copy()
         observed.own(whole)[:] = observed.placing.in_full(observed.own(copies))
         now, without, full = (
@@ -76,7 +72,7 @@ def _hashtags(observed: Observed, posts: Indices) -> list[str]:
 
 def _rings(observed: Observed, reposts: Indices) -> list[Ring]:
     sample = observed.sample
-    original = sample.term_sets.take(reposts).fingerprints().astype(np.int64)
+    original = sample.term_sets.fingerprints()[reposts].astype(np.int64)
     # An account's first repost of each post, grouped by post and then in order of time.
     firsts = np.sort(np.unique(original << 32 | sample.account[reposts], return_index=True)[1])
     counts = np.bincount(sample.account[reposts[firsts]], minlength=len(sample.weight))

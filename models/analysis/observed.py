@@ -12,7 +12,7 @@ from ..features.keywords import Keywords
 from ..measures.verdicts import UNDECIDED
 from ..methods.base import Model, Placing
 from ..methods.sample import Sample
-from ..primitives.arrays import Floats, Indices
+from ..primitives.arrays import Floats, Indices, run_starts
 from ..text.terms import Kind, kinds
 
 FEWEST_ACCOUNTS = 10  # A figure about fewer would say too much about each.
@@ -70,14 +70,15 @@ class Observed:
     @cached_property
     def sides(self) -> Indices:
         """Each account's faction by its seeds alone, if over two thirds of them are for one."""
-        counts = self.sample.tallies(self.seeds * 1.0)
-        clear = counts.max(axis=1) > 2 / 3 * counts.sum(axis=1)
-        return np.where(clear, counts.argmax(axis=1), UNDECIDED)
+        account, size = self.sample.account, len(self.sample.weight)
+        counts = np.array([np.bincount(account[seeded], minlength=size) for seeded in self.seeds.T])
+        clear = counts.max(axis=0) > 2 / 3 * counts.sum(axis=0)
+        return np.where(clear, counts.argmax(axis=0), UNDECIDED)
 
     @cached_property
     def is_repost(self) -> np.ndarray:
         """Which posts are reposts."""
-        return self.sample.term_sets.count(kinds(self.sample.term_sets.terms) == Kind.REPOST) > 0
+        return self.sample.term_sets.any(kinds(self.sample.term_sets.terms) == Kind.REPOST)
 
     @cached_property
     def burst(self) -> Indices:
@@ -86,10 +87,22 @@ class Observed:
             return self.placing.bursts(self.sample.term_sets)
         return np.full(len(self.times), -1)
 
+    @cached_property
+    def by_time(self) -> Indices:
+        """All the posts, the earliest first and the undated last."""
+        return np.argsort(self.times, kind="stable")
+
     def in_order(self, posts: Indices) -> Indices:
         """Return those of the posts that have a time, the earliest first."""
-        dated = posts[np.isfinite(self.times[posts])]
-        return dated[np.argsort(self.times[dated], kind="stable")]
+        wanted = np.zeros(len(self.times), bool)
+        wanted[posts] = True
+        return self.by_time.compress((wanted & np.isfinite(self.times)).take(self.by_time))
+
+    def by_author(self, posts: Indices) -> tuple[Indices, Floats]:
+        """Return the authors of some posts, which ascend, and the sums of those posts' evidence."""
+        authors = self.sample.account.take(posts)
+        starts = run_starts(authors)
+        return authors.take(starts), np.add.reduceat(self.evidence.take(posts, axis=0), starts)
 
     def named(self, faction: int) -> str | None:
         """Return a faction's name, or None for UNDECIDED."""

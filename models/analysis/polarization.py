@@ -8,8 +8,8 @@ import numpy as np
 
 from ..measures.intervals import Z
 from ..measures.verdicts import UNDECIDED
-from ..primitives.arrays import Indices
-from ..text.terms import Kind, kinds
+from ..primitives.arrays import Indices, distinct
+from ..text.terms import Kind, Vocabulary, kinds
 from .observed import FEWEST_ACCOUNTS, Observed
 from .separation import Giveaways, audiences, giveaways, separations
 from .shapes import Measure, Pair, Polarization, Positions, Reposting, Separation
@@ -26,14 +26,15 @@ class Sides:
     def __init__(self, observed: Observed) -> None:
         self._observed, sample = observed, observed.sample
         seeded = observed.sides[sample.account] != UNDECIDED
-        posts = np.flatnonzero(seeded & ~observed.seeds.any(axis=1) & (observed.burst < 0))
-        posts = posts[np.argsort(observed.times[posts], kind="stable")]  # Undated posts come last.
+        read = seeded & ~observed.seeds.any(axis=1) & (observed.burst < 0)
+        posts = observed.by_time[read[observed.by_time]]
         term_sets = sample.term_sets.take(posts)
         self._uses = {}
         for name, wanted in MEASURES.items():
             kept = term_sets.keep(np.isin(kinds(term_sets.terms), wanted))
             used = posts[kept.rows()]
-            self._uses[name] = observed.times[used], sample.account[used], kept.terms
+            terms = Vocabulary(distinct(kept.terms)).columns(kept.terms)
+            self._uses[name] = observed.times[used], sample.account[used], terms
 
     def overall(self) -> Polarization:
         """Measure over all the posts, with pairs, the trend, positions and who reposts whom."""

@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from ..measures.intervals import Z
-from ..primitives.arrays import Floats, Indices, normalised, run_starts
+from ..primitives.arrays import Floats, Indices, normalised, numbered, run_starts
 from .observed import FEWEST_ACCOUNTS
 from .shapes import Measure
 
@@ -19,7 +19,8 @@ from .shapes import Measure
 class Giveaways:
     """Uses of terms, each with how far it speaks for its user's side against every other."""
 
-    side: Indices  # For each account.
+    side: Indices  # For each account,
+    starts: Indices  # and where its pairs start.
     account: Indices  # For each distinct pair of an account and a term,
     weight: Floats  # the term's part of the account's terms,
     own: Floats  # its rate among the other accounts of the same side,
@@ -27,23 +28,21 @@ class Giveaways:
 
 
 def giveaways(account: Indices, term: Indices, sides: Indices, factions: int) -> Giveaways:
-    """Collect uses of terms. `sides` has the faction of every account number that occurs."""
+    """Collect uses of terms, which are numbered from 0. `sides` has each account's faction."""
     pairs = np.sort(account.astype(np.int64) << 32 | term)
     starts = run_starts(pairs)
-    counts, pairs = np.diff(starts, append=len(pairs)), pairs[starts]
+    counts, pairs = np.diff(starts, append=len(pairs)), pairs.take(starts)
     firsts = run_starts(pairs >> 32)
-    side = sides[pairs[firsts] >> 32]
-    account = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(pairs)))
-    terms, term = np.unique(pairs & 0xFFFFFFFF, return_inverse=True)
-    weight, sizes = (
-        counts / np.bincount(account, counts)[account],
-        np.bincount(side, None, factions),
-    )
-    sums = np.bincount(side[account] * len(terms) + term, weight, factions * len(terms))
-    sums = sums.reshape(factions, len(terms))
-    others = sums[side[account], term] - weight
-    own = others * (others > 1e-9) / np.maximum(sizes - 1, 1)[side[account]]
-    return Giveaways(side, account, weight, own, (sums / np.maximum(sizes, 1)[:, None])[:, term])
+    side, lengths = sides[pairs[firsts] >> 32], np.diff(firsts, append=len(pairs))
+    account, sizes = np.repeat(np.arange(len(firsts)), lengths), np.bincount(side, None, factions)
+    terms, term = numbered(pairs & 0xFFFFFFFF, term.max(initial=0) + 1)
+    weight = counts / np.repeat(np.add.reduceat(counts, firsts), lengths)
+    cells = np.repeat(side * len(terms), lengths) + term
+    sums = np.bincount(cells, weight, factions * len(terms))
+    others = sums.take(cells) - weight
+    own = others * (others > 1e-9) / np.repeat(np.maximum(sizes - 1, 1)[side], lengths)
+    rates = sums.reshape(factions, len(terms)) / np.maximum(sizes, 1)[:, None]
+    return Giveaways(side, firsts, account, weight, own, rates.take(term, axis=1))
 
 
 def separations(uses: Giveaways) -> tuple[Measure | None, dict[tuple[int, int], Measure]]:
@@ -53,12 +52,10 @@ def separations(uses: Giveaways) -> tuple[Measure | None, dict[tuple[int, int], 
     for rival, rates in enumerate(uses.rates):
         total = uses.own + rates
         lead, weight = (uses.own - rates) / total.clip(1e-300), uses.weight * (total > 0)
-        heard[rival] = np.bincount(uses.account, weight, accounts)
+        heard[rival] = np.add.reduceat(weight, uses.starts)
         # An account also shapes the rates by which the others are judged.
         for table, values in ((scores, lead), (influences, lead - lead**2 / 2)):
-            table[rival] = np.bincount(uses.account, weight * values, accounts) / heard[rival].clip(
-                1e-9
-            )
+            table[rival] = np.add.reduceat(weight * values, uses.starts) / heard[rival].clip(1e-9)
 
     pairs, values, overall = {}, [], np.zeros(accounts)
     for pair in combinations(range(factions), 2):

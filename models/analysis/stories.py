@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..primitives.arrays import Floats, Indices, distinct, places_in_runs, run_starts
+from ..primitives.arrays import Floats, Indices, distinct, numbered, places_in_runs
+from ..text.term_sets import TermSets
 from ..text.terms import Kind, Vocabulary, kinds, sorted_terms
 from .observed import FEWEST_ACCOUNTS, Observed, moment
 from .shapes import Split, Story, Surge
@@ -41,10 +42,17 @@ class Stories:
         self._times, self._windows = observed.times[self._posts], {}
         named = sorted_terms(sample.names)
         self._terms = named[np.isin(kinds(named), list(KINDS))]
-        rows, columns = sample.term_sets.take(self._posts).find(Vocabulary(self._terms))
+        columns, term_sets = (
+            Vocabulary(self._terms).columns(sample.term_sets.terms),
+            sample.term_sets,
+        )
         # The words of a much-reposted post would only repeat the surge of its source.
-        kept = ~(observed.is_repost[self._posts][rows] & (kinds(self._terms) == Kind.STEM)[columns])
-        self._rows, self._columns = rows[kept], columns[kept]
+        repeated = np.repeat(observed.is_repost, term_sets.sizes) & (
+            kinds(term_sets.terms) == Kind.STEM
+        )
+        uses = TermSets(columns, term_sets.sizes).keep((columns < len(self._terms)) & ~repeated)
+        self._uses = uses.take(self._posts)
+        self._starts = np.append(0, self._uses.sizes.cumsum())
 
     def ending(self, end: float) -> Story | None:
         """Return the story of the window that ends then, or None if too few accounts posted."""
@@ -76,20 +84,20 @@ class Stories:
 
     def _gathered(self, first: int, last: int) -> Active | None:
         observed, sample = self._observed, self._observed.sample
-        posts = np.sort(self._posts[first:last])
-        starts = run_starts(sample.account[posts])
-        if len(starts) < SMALLEST_WINDOW:
+        accounts, tallies = observed.by_author(np.sort(self._posts[first:last]))
+        if len(accounts) < SMALLEST_WINDOW:
             return None
-        accounts, tallies = (
-            sample.account[posts[starts]],
-            np.add.reduceat(observed.evidence[posts], starts),
-        )
         weight, group = sample.weight[accounts], observed.verdicts[accounts] + 1
-        uses = slice(*self._rows.searchsorted(np.array([first, last], self._rows.dtype)))
-        pairs = distinct(sample.account[self._posts[self._rows[uses]]] << 32 | self._columns[uses])
-        users = pairs >> 32
-        cells, cell, witnesses = np.unique(
-            (observed.verdicts[users] + 1) << 32 | pairs & 0xFFFFFFFF, False, True, True
+        last = min(last, len(self._posts))
+        columns = self._uses.terms[self._starts[first] : self._starts[last]]
+        pairs = distinct(
+            np.repeat(sample.account[self._posts[first:last]] << 32, self._uses.sizes[first:last])
+            | columns
+        )
+        users, size = pairs >> 32, len(self._terms)
+        cells, cell = numbered(
+            (observed.verdicts.take(users) + 1) * size + (pairs & 0xFFFFFFFF),
+            (len(observed.campaign.factions) + 1) * size,
         )
         return Active(
             accounts=accounts,
@@ -97,7 +105,7 @@ class Stories:
             sizes=np.bincount(group, weight, len(observed.campaign.factions) + 1) * 1.0,
             cells=cells,
             users=np.bincount(cell, sample.weight[users], len(cells)) * 1.0,
-            witnesses=witnesses,
+            witnesses=np.bincount(cell),
         )
 
     def _surges(self, now: Active, before: Active | None, *, shown: bool) -> list[Surge]:
@@ -105,7 +113,7 @@ class Stories:
         if not before or not len(common):
             return []
         cells, users = now.cells[common], now.users[common]
-        group, column = cells >> 32, cells & 0xFFFFFFFF
+        group, column = np.divmod(cells, len(self._terms))
         at = before.cells.searchsorted(cells)
         earlier = np.append(before.users, 0)[at] * (np.append(before.cells, -1)[at] == cells)
         scale, each = (now.sizes / (before.sizes + 1))[group], users / now.witnesses[common]

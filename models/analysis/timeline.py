@@ -47,6 +47,11 @@ class Timeline(Struct, frozen=True):
         return bool(fewer and more - fewer <= steps * (0.3 if begun else 0.1))
 
 
+def window_hours(campaign: Campaign) -> float:
+    """Return the campaign's window, or else a day."""
+    return campaign.window_hours or DAY / HOUR
+
+
 def timeline_of(
     campaign: Campaign, earliest: float, latest: float, posts: int, *, by_arrival: bool = False
 ) -> Timeline:
@@ -54,7 +59,7 @@ def timeline_of(
 
     The window is the campaign's. If it sets none, it is a day, or less for a short, busy event.
     """
-    window = (campaign.window_hours or 24) * HOUR
+    window = window_hours(campaign) * HOUR
     step = max(1, round(window / 24))
     if campaign.window_hours is None and posts >= EVENT_POSTS:
         suited = [grid for longest, *grid in EVENTS if 600 < latest - earliest < longest]

@@ -5,21 +5,18 @@ import numpy as np
 
 from ..campaign.schema import Campaign
 from ..measures.verdicts import UNDECIDED
-from ..methods.base import Discerning, Model
+from ..methods.base import Discerning
 from ..methods.diagnostics import Diagnostics
-from ..methods.sample import Sample
 from .judged import Judged
 from .leading import Usage
 from .seed_health import seed_health
 
 
-def discover(
-    campaign: Campaign, sample: Sample, model: Model, diagnostics: Diagnostics
-) -> Diagnostics:
+def discover(campaign: Campaign, judged: Judged, diagnostics: Diagnostics) -> Diagnostics:
     """Add leading terms, suggested hashtags and, unless the method gave its own, seed health."""
+    model, sample = judged.model, judged.sample
     if not len(sample.term_sets):
         return diagnostics
-    judged = Judged.by(model, sample)
     verdicts = judged.verdicts()
     # A brigade's slogan is not how its faction talks, and its words are not to be published.
     counted = model.votes(verdicts.ballots) > 0.5 if isinstance(model, Discerning) else True

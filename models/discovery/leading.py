@@ -31,23 +31,23 @@ class Usage:
         terms = np.array(sorted(sample.names), np.uint32)
         self._terms = terms = terms[learnable(campaign, terms)]
         factions = len(campaign.factions)
-        posts, columns = sample.term_sets.find(Vocabulary(terms))
-        tagged = kinds(terms)[columns] == Kind.HASHTAG
-        uses = posts[tagged], columns[tagged], len(terms)
+        known = sample.term_sets.only(vocabulary := Vocabulary(terms))
+        uses = *known.keep(kinds(known.terms) == Kind.HASHTAG).find(vocabulary), len(terms)
         spam = Origins.of(sample.term_sets, sample.account).spam(*uses)
         self._fit = _vouched_for(campaign, sample, *uses) & ~spam
-        decided = faction[sample.account[posts]] != UNDECIDED
-        posts, columns = posts[decided], columns[decided]
+        authors = sample.account[decided := np.flatnonzero(faction[sample.account] != UNDECIDED)]
+        known = known.take(decided)
 
-        accounts, column = _distinct_pairs(sample.account[posts], columns)
-        cells = faction[accounts] * len(terms) + column
+        accounts, column = _distinct_pairs(
+            np.repeat(authors.astype(np.int32), known.sizes), vocabulary.columns(known.terms)
+        )
+        cells = (faction * len(terms))[accounts] + column
         users = np.bincount(cells, sample.weight[accounts], factions * len(terms))
         self._users = users.reshape(factions, len(terms))
         witnesses = np.bincount(column, minlength=len(terms))
 
         # A thousand copies of one text are weaker evidence than a thousand texts.
-        text = np.bincount(posts, terms[columns], len(sample.term_sets)).astype(np.uint64)
-        texts = np.bincount(_distinct_pairs(text[posts], columns)[1], minlength=len(terms))
+        texts = vocabulary.table(*known.count_users(known.fingerprints()))[:-1]
         self._breadth = np.sqrt(witnesses * np.minimum(texts, witnesses)).clip(1)
 
         sizes = np.bincount(faction + 1, sample.weight, factions + 1)[1:, None]
@@ -117,4 +117,4 @@ def _vouched_for(
 
 def _distinct_pairs(owners: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     pairs = distinct(owners.astype(np.int64) << 32 | columns)
-    return pairs >> 32, pairs & 0xFFFFFFFF
+    return (pairs >> 32).astype(np.int32), pairs.astype(np.int32)

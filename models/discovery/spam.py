@@ -27,13 +27,11 @@ class Origins:
     @classmethod
     def of(cls, term_sets: TermSets, account: np.ndarray) -> Self:
         """Read posts, given the number of each one's author."""
-        rows, terms, kind = term_sets.rows(), term_sets.terms, kinds(term_sets.terms)
-        said = (kind == Kind.STEM) | (kind == Kind.HASHTAG)
-        mixed = terms[said] * _MIXER >> np.uint64(32)
-        text = np.bincount(rows[said], mixed, len(term_sets)).astype(np.uint64).astype(np.uint32)
-        voice = account.astype(np.uint32)
-        voice[rows[kind == Kind.REPOST]] = terms[kind == Kind.REPOST]
-        hashtags = np.bincount(rows[kind == Kind.HASHTAG], minlength=len(term_sets))
+        kind = kinds(term_sets.terms)
+        text = np.concatenate([_said(block) for _, block in term_sets.blocks()])
+        voice, reposts = account.astype(np.uint32), term_sets.keep(kind == Kind.REPOST)
+        voice[reposts.rows()] = reposts.terms
+        hashtags = term_sets.count(kind == Kind.HASHTAG)
         return cls(text, voice, hashtags.clip(max=255).astype(np.uint8))
 
     def spam(self, posts: np.ndarray, columns: np.ndarray, size: int) -> NDArray[np.bool_]:
@@ -53,3 +51,11 @@ class Origins:
         voices = np.bincount(distinct(spoken) >> 32, minlength=size)
         few = (texts < MIN_TEXTS) | (voices < MIN_VOICES)
         return few | (2 * np.maximum(loudest, stuffed) > texts)
+
+
+def _said(term_sets: TermSets) -> NDArray[np.uint32]:
+    kind = kinds(term_sets.terms)
+    said = term_sets.keep((kind == Kind.STEM) | (kind == Kind.HASHTAG))
+    return TermSets(
+        (said.terms * _MIXER >> np.uint64(32)).astype(np.uint32), said.sizes
+    ).fingerprints()

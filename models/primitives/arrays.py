@@ -15,6 +15,15 @@ def distinct(values: np.ndarray) -> np.ndarray:
     return values[_begins_run(values)]
 
 
+def numbered(values: Indices, limit: int) -> tuple[Indices, Indices]:
+    """The sorted distinct values, all below `limit`, and each value's place among them."""
+    occurs, places = np.zeros(limit, bool), np.empty(limit, np.intp)
+    occurs[values] = True
+    found = np.flatnonzero(occurs)
+    places[found] = np.arange(len(found))
+    return found, places.take(values)
+
+
 def run_starts(values: np.ndarray) -> Indices:
     """Where each run of equal values begins."""
     return np.flatnonzero(_begins_run(values))

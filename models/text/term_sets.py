@@ -13,6 +13,8 @@ from .terms import Terms, Vocabulary
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+_BLOCK = 2**13  # Posts worked on at once, so that their temporary arrays stay in the cache.
+
 
 class TermSets(Struct, frozen=True):
     """Holds many posts as unordered sets of terms: post 0 has the first `sizes[0]`, and so on."""
@@ -45,9 +47,13 @@ class TermSets(Struct, frozen=True):
     def take(self, rows: np.ndarray) -> "TermSets":
         """Return the posts at the given positions, in that order."""
         sizes = self.sizes[rows]
-        return TermSets(self.terms.take(ranges(np.cumsum(self.sizes)[rows] - sizes, sizes)), sizes)
+        starts = np.cumsum(self.sizes)[rows] - sizes
+        taken = TermSets(np.empty(sizes.sum(), self.terms.dtype), sizes)
+        for part, block in taken.blocks():
+            block.terms[:] = self.terms.take(ranges(starts[part], block.sizes))
+        return taken
 
-    def blocks(self, size: int) -> Iterator[tuple[slice, "TermSets"]]:
+    def blocks(self, size: int = _BLOCK) -> Iterator[tuple[slice, "TermSets"]]:
         """Yield views of `size` posts at a time, with their positions. No posts are one block."""
         end = 0
         for first in range(0, max(len(self), 1), size):
@@ -102,7 +108,7 @@ class TermSets(Struct, frozen=True):
         """Return, for each post, how many accounts have a post with the very same terms."""
         fingerprints = self.fingerprints()
         texts, users = count_users(fingerprints, account)
-        return users[texts.searchsorted(fingerprints)]
+        return users[Vocabulary(texts).columns(fingerprints)]
 
     def fingerprints(self) -> Terms:
         """Return a hash for each post, which is the same for posts with the same terms."""

@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
+from ...models.primitives.times import iso_time
 from ..state.progress import joined_gaps
 from .cluster_view import ClusterView
-from .times import iso_time
 
 
 class Gap(Struct):

@@ -4,8 +4,8 @@ Its shapes are defined in `models/analysis/shapes.py`, and explained in docs/pol
 """
 
 from ...models.analysis.shapes import Analysis
+from ...models.primitives.times import iso_time
 from .shares import Series
-from .times import iso_time
 
 
 def with_analysis(series: Series, analysis: Analysis) -> Series:

@@ -10,13 +10,13 @@ from ...models.campaign.schema import Campaign
 from ...models.correction.model import Coding, method_in
 from ...models.measures.validation import Basis, Shares, Validation
 from ...models.methods.base import Discerning, Model
+from ...models.primitives.times import iso_time
 from ..state.scoring import Totals
 from .caveats import caveat_of, notes_of
 from .cluster_view import ClusterView, LoadedModel
 from .health import source_of, stream_of
 from .shares import FactionScore, Share, Window, no_share
 from .summary import AccountCounts, ModelState, Period, PostCounts, Summary
-from .times import iso_time
 from .trends import shares_of, unaligned_of
 
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from ...models.analysis.timeline import window_hours
 from ...models.campaign.schema import Campaign
 from ...models.correction.model import basis_of
 from ...models.methods.base import Discerning, Model
 from ...models.primitives.arrays import Floats
+from ...models.primitives.times import iso_time
 from ..state.aggregates import Aggregates
 from .shares import Group, Move, Point, Series, Share, no_share
-from .times import iso_time
 
 # In accounts. The shares of fewer would say too much about each.
 SMALLEST_REGION = 20
@@ -33,7 +34,7 @@ def series_of(
     campaign: Campaign, model: Model, parts: list[Aggregates], only_last: bool = False
 ) -> Series:
     """Return the shares at every point in time, or at the last one alone."""
-    points, hours = [], campaign.window_hours or 24.0
+    points, hours = [], window_hours(campaign)
     if longest := max((len(part.cumulative) for part in parts), default=0):
         length = 1 if only_last else longest
         timeline = parts[0].request.timeline

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 import numpy as np
 
 from ...models.measures.intervals import wilson_interval
 from ...models.measures.validation import Draw
+from ...models.primitives.times import iso_time
 from ..sheets.codebook import Answer, Codebook, DrawnRows, Sighting
 
 OUTGROWN = 0.9  # A sample that was drawn from less than this part of the accounts gets a note.
@@ -62,7 +62,7 @@ def coverage_of(codebook: Codebook, sightings: Sequence[Sighting]) -> Coverage:
 def _draw(rows: DrawnRows, present: np.ndarray) -> Draw:
     design, labelled = rows.design, rows.positions[rows.answers != Answer.BLANK]
     _, cant_tell, coded = present.tolist()
-    since, until = map(_iso, design.arrivals) if design.arrivals else (None, None)
+    since, until = map(iso_time, design.arrivals) if design.arrivals else (None, None)
     return Draw(
         draw=design.draw,
         population=design.population,
@@ -76,7 +76,3 @@ def _draw(rows: DrawnRows, present: np.ndarray) -> Draw:
         since=since,
         until=until,
     )
-
-
-def _iso(time: int) -> str:
-    return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -11,13 +11,16 @@ from xxhash import xxh3_64_intdigest
 from ...models.analysis.analyse import analyse
 from ...models.analysis.observed import Observed
 from ...models.analysis.shapes import Analysis
+from ...models.analysis.timeline import window_hours
 from ...models.campaign.schema import Campaign
-from ...models.correction.model import CodedModel, Coding
+from ...models.correction.model import CodedModel, Coding, method_in
 from ...models.discovery import discover
+from ...models.discovery.judged import Judged
 from ...models.methods import method_of
 from ...models.methods.base import Model
 from ...models.methods.diagnostics import Diagnostics
 from ...models.primitives import codec
+from ...models.primitives.together import allowing_threads, together
 from ..sheets.codebook import Codebook
 from .coded import train_with_codes
 from .sampling import SamplePart, SampleRequest, assemble
@@ -62,16 +65,21 @@ def train(
     names: dict[int, str],
     previous: ModelVersion,
     codebook: Codebook | None = None,
+    *,
+    threads: bool = True,
 ) -> ModelVersion:
-    """Train the next version. `previous` lends its number and names, never its weights."""
+    """Train the next version. `previous` lends its number and names, never its weights.
+
+    With `threads` it is sooner done and takes more memory. The result is the same.
+    """
     names, by_arrival = (
         _shortest(previous.names, names),
         bool(request.timeline and request.timeline.by_arrival),
     )
     sample = assemble(parts, request.thresholds, names, codebook, by_arrival=by_arrival)
-    method = method_of(campaign)
     sightings = [part.sighting for part in parts if not part.number]
-    learned, diagnostics, coding = train_with_codes(campaign, sample, codebook, sightings)
+    with allowing_threads(threads):
+        learned, diagnostics, coding = train_with_codes(campaign, sample, codebook, sightings)
     now, seeds = time.time(), _seeds_fingerprint(campaign)
     changes = previous.seeds_changed + [now] * (seeds != previous.seeds)
     version = ModelVersion(
@@ -83,13 +91,16 @@ def train(
         digest=request.digest,
         trained=now,
         learned=codec.encode(learned),
-        diagnostics=discover(campaign, sample, method.build(campaign, learned), diagnostics),
         names=sample.names,
         coding=coding,
     )
-    version.analysis = analyse(
-        Observed(campaign, sample, version.model(campaign)), request.timeline
-    )
+    observed = Observed(campaign, sample, version.model(campaign))
+    judged = Judged(method_in(observed.model), sample, observed.own(observed.tallies))
+    with allowing_threads(threads):
+        version.diagnostics, version.analysis = together(
+            lambda: discover(campaign, judged, diagnostics),
+            lambda: analyse(observed, request.timeline),
+        )
     return version
 
 
@@ -99,7 +110,7 @@ def campaign_fingerprint(campaign: Campaign) -> int:
     A method's revision is part of it, so a model from before is passed over and trained again.
     """
     factions = [(name, f.seeds, f.against, f.mentions) for name, f in campaign.factions.items()]
-    settings = campaign.method, campaign.iom_nn, campaign.ignore, campaign.window_hours or 24.0
+    settings = campaign.method, campaign.iom_nn, campaign.ignore, window_hours(campaign)
     parts = [factions, settings, campaign.model is None]
     if revision := getattr(method_of(campaign), "REVISION", None):
         parts.append((revision, campaign.keywords, campaign.neutral, campaign.languages))

@@ -12,7 +12,7 @@ from msgspec import Struct, field
 
 from ...models.analysis.timeline import Timeline
 from ...models.methods.sample import Sample
-from ...models.primitives.arrays import Floats, Indices, distinct, run_starts
+from ...models.primitives.arrays import Floats, Indices, run_starts
 from ...models.primitives.columns import Columns, PerClass
 from ...models.text.term_sets import TermSets
 from ..ingest.rows import ACCOUNT_HASH, POST_HASH, effective_times, is_dated, join_rows
@@ -133,8 +133,6 @@ def _with_codes(sample: Sample, rows: np.ndarray, codebook: Codebook) -> Sample:
 
 
 def _readable(term_sets: TermSets, account: Indices, names: dict[int, str]) -> dict[int, str]:
-    by_account = TermSets.from_pairs(account[term_sets.rows()], term_sets.terms, 0)
-    terms = np.sort(by_account.terms)
-    step = READABLE_ACCOUNTS - 1
-    common = distinct(terms[step:][terms[step:] == terms[:-step]])
+    terms, users = term_sets.count_users(account)
+    common = terms[users >= READABLE_ACCOUNTS]
     return {term: names[term] for term in common.tolist() if term in names}

@@ -3,11 +3,13 @@ from dataclasses import replace
 import pytest
 
 from factionwatch.models.discovery import discover
+from factionwatch.models.discovery.judged import Judged
 from support.crowds import Trained, campaign_of, crowd
 
 
 def diagnostics_of(result, sample=None):
-    return discover(result.campaign, sample or result.sample, result.model, result.findings)
+    judged = Judged.by(result.model, sample or result.sample)
+    return discover(result.campaign, judged, result.findings)
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """Polarization, stories and organised activity, through the engine."""
 
 import random
+from functools import partial
 from itertools import pairwise
 
 import msgspec
@@ -14,6 +15,7 @@ from factionwatch.streams.ingest.events import Event
 from factionwatch.streams.results.metrics import registry_of
 from factionwatch.streams.results.series_csv import series_csv
 from factionwatch.streams.training import sampling
+from factionwatch.streams.training.model_version import train
 from support.crowds import COMMON, TREES, campaign_of
 
 START, DAY = 19_700 * 86400, 86400
@@ -233,3 +235,13 @@ def test_order_partitions_and_sampling_change_nothing(plain, monkeypatch):
     assert (first.polarization, first.story) == (second.polarization, second.story)
     assert first.polarization.reposts.low < whole.reposts.value < first.polarization.reposts.high
     assert first.story.accounts == pytest.approx(first.window.accounts, rel=0.1)
+
+
+def test_threads_change_nothing_in_a_trained_version(monkeypatch):
+    events, found = debate([150, 100], 0.7), []
+    for threads in (True, False):
+        monkeypatch.setattr("factionwatch.streams.engine.train", partial(train, threads=threads))
+        version = replayed(events).version
+        found.append(msgspec.json.encode([version.learned, version.diagnostics, version.analysis]))
+    assert version.analysis.polarization.language.value > 0
+    assert found[0] == found[1]

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from factionwatch.models.analysis import shapes as analysis
 from factionwatch.models.measures import validation as coded
+from factionwatch.models.primitives.times import iso_time
 from factionwatch.streams.results import health
 from factionwatch.streams.results import shares as published
-from factionwatch.streams.results.times import iso_time
 from support.dashboard import HOUR, NOW, UNALIGNED, MadeUpMonitor, withheld
 
 LONG_NAMES = [

@@ -10,10 +10,10 @@ from prometheus_client import CollectorRegistry, Gauge
 
 from factionwatch.models.discovery.explain import Answer, Reason
 from factionwatch.models.methods.diagnostics import Diagnostics, Iteration, LeadingTerm, SeedHealth
+from factionwatch.models.primitives.times import iso_time
 from factionwatch.streams.results import health
 from factionwatch.streams.results import shares as published
 from factionwatch.streams.results import summary as shapes
-from factionwatch.streams.results.times import iso_time
 from factionwatch.streams.web import serve
 
 NOW = 1_798_884_000  # 2027-01-02T10:00:00Z

@@ -12,8 +12,8 @@ import aiohttp
 
 from ...models.campaign.schema import Campaign
 from ...models.primitives.errors import FactionwatchError, InputError
+from ...models.primitives.times import iso_time
 from ...streams.ingest.events import Skip
-from ...streams.results.times import iso_time
 from ..kafka.event_producer import wire_lines
 from .forgetting import Requests, erase
 from .history import fetch_history

@@ -11,8 +11,8 @@ from msgspec import Struct
 
 from ...models.campaign.schema import Campaign
 from ...models.primitives.errors import InputError
+from ...models.primitives.times import iso_time
 from ...streams.ingest.formats.fields import gap
-from ...streams.results.times import iso_time
 from .relevance import spellings
 from .source import Backlog, Heard, RetryError
 from .token_source import TokenSource

@@ -9,10 +9,10 @@ import numpy as np
 from msgspec import Struct
 
 from ...models.primitives.arrays import run_starts
+from ...models.primitives.times import iso_time
 from ...streams.engine import Engine
 from ...streams.ingest.events import Event
 from ...streams.results.shares import Share
-from ...streams.results.times import iso_time
 from ..archives.spool import Spool
 
 DAY = 86_400

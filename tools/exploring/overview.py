@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...models.primitives.times import iso_time
 from ...models.text.terms import Kind, kinds
-from ...streams.results.times import iso_time
 from .corpus import Corpus
 from .findings import Overview, Tally, Volume
 

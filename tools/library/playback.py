@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from ...models.discovery.explain import Answer
+from ...models.primitives.times import iso_time
 from ...streams.ingest.events import Event, Skip
 from ...streams.results.cluster_view import RATE_SECONDS
 from ...streams.results.monitor import Monitor
 from ...streams.results.shares import Series
 from ...streams.results.summary import Summary
-from ...streams.results.times import iso_time
 from ...streams.throttle import Throttle
 
 if TYPE_CHECKING:

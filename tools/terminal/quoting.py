@@ -2,9 +2,9 @@
 
 import re
 
+from ...models.primitives.times import iso_time
 from ...models.text.reposts import reposted_account
 from ...streams.ingest.events import Event
-from ...streams.results.times import iso_time
 
 # Control characters would drive a terminal, and these marks would reorder the text around them.
 _UNSEEN = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")

@@ -53,7 +53,8 @@ def corpus_of(campaign: Campaign, sample: Sample, settings: Settings) -> Corpus:
     terms, users = usable.count_users(sample.account)
     most = min(MOST_TERMS, MOST_LEANS // len(campaign.factions), int((users > 1).sum()))
     vocabulary = Vocabulary(terms[np.sort(np.argsort(-users, kind="stable")[:most])])
-    copies = usable.only(vocabulary).copies(sample.account).astype(float)
+    usable = usable.only(vocabulary)
+    copies = usable.copies(sample.account).astype(float)
     fold = fold_of(sample.account_hash, settings.folds)
     return Corpus(vocabulary.terms, usable.matrix(vocabulary), sample.account, copies, fold)
 

@@ -10,8 +10,6 @@ from ...primitives.arrays import Floats, Indices
 from ...text.term_sets import TermSets
 from ...text.terms import Kind, Vocabulary, kinds
 
-_BLOCK = 2**14  # Posts looked up at once, which bounds the memory.
-
 
 @dataclass(frozen=True)
 class Lookup:
@@ -37,7 +35,7 @@ def lookups(
     term_sets: TermSets, vocabulary: Vocabulary, fold: Indices, folds: int
 ) -> Iterator[Lookup]:
     """Look the posts up in blocks, of which there is at least one. `fold` is by post."""
-    for rows, block in term_sets.blocks(_BLOCK):
+    for rows, block in term_sets.blocks():
         columns, kind = vocabulary.columns(block.terms).astype(np.intp), kinds(block.terms)
         cells = columns * folds
         cells += np.repeat(fold[rows], block.sizes)

@@ -14,7 +14,8 @@ from .settings import Settings
 from .topic import on_topic_chance, sounds_on_topic
 from .voice import neutral_likelihood
 
-TRACE = 1e-6  # Left of an off-topic account's probabilities, so that they can still be compared.
+# Left of an off-topic account's probabilities. Explaining and calibrating need their ratios.
+TRACE = 1e-6
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ def fit_topic(
     without_core = np.log((weight @ (others & ~has_core) + 1) / (weight @ others + 2))
 
     matrix = corpus.matrix.copy()
-    matrix.data[is_core[matrix.indices]] = 0
+    matrix.data[is_core.take(matrix.indices)] = 0
     matrix.eliminate_zeros()
     cells = Cells(matrix, corpus.fold[corpus.account], settings.folds)
     matrix, free = cells.spread(matrix), ~(has_core | declared)
@@ -66,14 +66,18 @@ def fit_topic(
         return np.column_stack([(everything - off).clip(0), off])
 
     def log_odds(counts: Floats, totals: Floats) -> Floats:
-        overall = (counts.sum(axis=-1) + 1) / (totals.sum(axis=-1) + len(corpus.terms))
-        logs = np.log(counts / (totals + 1e-9) + settings.topic_smoothing * overall[..., None])
-        return logs[..., 0] - logs[..., 1]
+        counts, totals = np.moveaxis(counts, -1, 0), np.moveaxis(totals, -1, 0)
+        overall = (counts[0] + counts[1] + 1) / (totals[0] + totals[1] + len(corpus.terms))
+        smoothing = settings.topic_smoothing * overall
+        on, off = (np.log(counts[n] / (totals[n] + 1e-9) + smoothing) for n in range(2))
+        return on - off
 
     off_topic = np.full(len(weight), 0.5, np.float32)
     for _ in range(settings.em_steps):
         counts, part = counted(off_topic), (weight @ off_topic + 1) / (weight.sum() + 2)
-        scores = rows @ log_odds(cells.elsewhere(counts), cells.outside_folds(counts)[cells.folds])
+        scores = rows @ log_odds(
+            cells.elsewhere(counts), cells.outside_folds(counts).take(cells.folds, axis=0)
+        )
         off_topic = sigmoid(np.log(part / (1 - part)) - scores)
     counts = counted(off_topic)
     weights = log_odds(cells.table(counts), cells.outside_folds(counts)[:, None])

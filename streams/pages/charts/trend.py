@@ -6,8 +6,8 @@ from datetime import UTC, tzinfo
 from itertools import groupby
 from typing import NamedTuple
 
+from ....models.primitives.times import iso_time
 from ...results.shares import Share
-from ...results.times import iso_time
 from ..colours import CARD, MUTED, Colour
 from ..document import Chart, Key, Readout
 from ..formats import HOUR, interval

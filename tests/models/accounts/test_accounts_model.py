@@ -78,7 +78,7 @@ KINDS = st.tuples(st.lists(TEXTS, min_size=1, max_size=3), st.sampled_from([1, 2
 @given(st.lists(KINDS, max_size=6))
 def test_any_crowd_gives_proper_shares_or_none(kinds):
     result = Trained(campaign_of(3), [(None, texts) for texts, n in kinds for _ in range(n)])
-    codec.encode(discover(result.campaign, result.sample, result.model, result.findings))
+    codec.encode(discover(result.campaign, Judged.by(result.model, result.sample), result.findings))
     share, low, high = result.estimate()
     if any("#" in text for texts, _ in kinds for text in texts):
         assert share.sum() == pytest.approx(1)

@@ -16,6 +16,7 @@ from rich.console import Console, Group
 from factionwatch.models.campaign.file import parse_campaign
 from factionwatch.models.campaign.schema import MethodName
 from factionwatch.models.methods.diagnostics import Diagnostics, Iteration
+from factionwatch.models.primitives.times import iso_time
 from factionwatch.streams.engine import Engine
 from factionwatch.streams.ingest.events import Event
 from factionwatch.streams.pages.campaign_page import campaign_document
@@ -28,7 +29,6 @@ from factionwatch.streams.pages.markup import serialised
 from factionwatch.streams.pages.status import problems_of, status_of
 from factionwatch.streams.pages.view import Choices, View
 from factionwatch.streams.results.shares import FactionScore
-from factionwatch.streams.results.times import iso_time
 from factionwatch.tools.library.display import as_html
 from factionwatch.tools.terminal.table import details, headline
 from support import TREES

@@ -10,8 +10,8 @@ from aiohttp import web
 from click.testing import CliRunner
 
 from factionwatch.models.campaign.file import load_campaign
+from factionwatch.models.primitives.times import iso_time
 from factionwatch.streams.ingest.formats import decode_record
-from factionwatch.streams.results.times import iso_time
 from factionwatch.tools.collectors.bluesky import Bluesky
 from factionwatch.tools.collectors.collector import Collector
 from factionwatch.tools.collectors.outbox import open_state

@@ -7,7 +7,7 @@ from datetime import datetime
 
 import pytest
 
-from factionwatch.streams.results.times import iso_time
+from factionwatch.models.primitives.times import iso_time
 from factionwatch.tools.collectors.bluesky import Bluesky
 from factionwatch.tools.collectors.memory import Memory
 from support.jetstream import START, V1, V2, Jetstream

@@ -6,7 +6,7 @@ from aiohttp import web
 
 from factionwatch.models.campaign.file import load_campaign
 from factionwatch.models.primitives.errors import InputError
-from factionwatch.streams.results.times import iso_time
+from factionwatch.models.primitives.times import iso_time
 from factionwatch.tools.collectors.mastodon import Mastodon
 from factionwatch.tools.collectors.mastodon_server import configuration
 from support import run

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from factionwatch.models.primitives.times import iso_time
 from factionwatch.streams.ingest.events import Event, Skip
 from factionwatch.streams.ingest.formats import decode_record, encode_event
 from factionwatch.streams.ingest.formats.fields import (
@@ -15,7 +16,6 @@ from factionwatch.streams.ingest.formats.fields import (
     MAX_TEXT,
     is_float,
 )
-from factionwatch.streams.results.times import iso_time
 from support.records import (
     EVERY_FORMAT,
     account,
