@@ -85,7 +85,9 @@ def _train_once(connection: Connection) -> ModelVersion | str:
     job = codec.decode(connection.recv_bytes(), TrainingJob)
     parts = [codec.decode(connection.recv_bytes(), SamplePart) for _ in range(job.parts)]
     try:
-        return train(job.campaign, job.request, parts, job.names, job.previous, job.codebook)
+        return train(
+            job.campaign, job.request, parts, job.names, job.previous, job.codebook, threads=False
+        )
     except Exception as error:
         ours = isinstance(error, FactionwatchError)
         return str(error) if ours else f"{type(error).__name__}: {error}"
