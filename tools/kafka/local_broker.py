@@ -54,7 +54,7 @@ class LocalBroker:
                 subprocess.run([*java, *tool], check=False, **streams)
             self._process = subprocess.Popen([*java, "kafka.Kafka", properties], **streams)
         deadline = time.monotonic() + START_SECONDS
-        while not self._answers():
+        while not self.answers():
             if self._process.poll() is not None or time.monotonic() > deadline:
                 self.kill()
                 raise FactionwatchError(
@@ -80,7 +80,8 @@ class LocalBroker:
             self._process.kill()
             self._process.wait()
 
-    def _answers(self) -> bool:
+    def answers(self) -> bool:
+        """Return whether Kafka is ready for clients."""
         try:
             socket.create_connection(("127.0.0.1", self._port)).close()
             with closing(Cluster([self.address], {}).admin()) as admin:
