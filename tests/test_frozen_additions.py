@@ -89,7 +89,8 @@ def test_a_saved_result_gives_its_figures_under_any_revision(name, same_revision
 @pytest.mark.parametrize("table", ["accounts", "posts", "reposts"])
 def test_a_saved_result_gives_its_people_if_it_was_saved_with_them(table, tmp_path):
     getattr(factionwatch.load(FOLDER / "result-with-people"), table).to_csv(tmp_path / "now.csv")
-    assert len(then := rows_of(FOLDER / f"result-{table}.csv")) > 40
+    then = rows_of(FOLDER / f"result-{table}.csv")
+    assert len(then) > 40
     assert_holds(rows_of(tmp_path / "now.csv"), then)
     with pytest.raises(factionwatch.InputError, match="holds no table"):
         getattr(factionwatch.load(FOLDER / "result"), table)
