@@ -1,20 +1,25 @@
 """The embedded runner: the workers' stages in one process, with no broker."""
 
 import time
-from collections.abc import Generator, Iterator, Sequence
-from tempfile import SpooledTemporaryFile
+from collections.abc import Callable, Generator, Iterator, Sequence
+from itertools import chain, count
 from typing import TypeVar
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..models.campaign.schema import Campaign
 from ..models.discovery.explain import Answer, explain
-from ..models.features.featurizer import Featurizer
+from ..models.features.featurizer import Featurizer, shorter
 from ..models.methods import featurizer_of
 from ..models.methods.sample import Sample
+from ..models.primitives.cores import in_threads
+from ..models.text.term_sets import TermSets
 from .ingest.events import Event, Skip
-from .ingest.packs import BATCH_ITEMS, Batch, Packer
-from .ingest.pseudonyms import Pseudonyms
+from .ingest.packs import BATCH_ITEMS, Pack
+from .ingest.prepared import Prepared, Preparer
+from .ingest.pseudonyms import ReplayPseudonyms
+from .ingest.rows import by_partition, join_rows
 from .results.cluster_view import ClusterView
 from .results.exports import AccountRow, Exports, PostRow
 from .results.heartbeat import Heartbeat
@@ -25,14 +30,15 @@ from .results.summary import Summary
 from .sheets.codebook import codebook_of
 from .sheets.reader import Sheet
 from .state.partition import Partition
+from .state.spool import Spool
 from .training.model_version import ModelVersion, train
 from .training.sampling import SamplePart, SampleRequest, assemble
 
-# A replay's pseudonyms never leave its process. They decide the order in which sums are made,
-# so a fixed key is what makes its figures repeat to the last digit.
-_KEY = "replay"
+# Rows merged at once. A fixed number, since it decides the order in which sums are made.
+RUN_ROWS = 50_000
 
 Result = TypeVar("Result")
+Job = Generator[None, None, Result] | Iterator[None]
 
 
 class Engine:
@@ -49,31 +55,46 @@ class Engine:
         sheets: Sequence[Sheet] = (),
     ) -> None:
         """`keep_names` remembers the input's ids, which the exports need."""
-        self._pseudonyms = Pseudonyms(_KEY)
+        self._pseudonyms = ReplayPseudonyms()
         self._sheets, self._codebook = sheets, codebook_of(sheets, self._pseudonyms)
         self._featurizer = featurizer or featurizer_of(campaign)
-        self._featurizer.sources = {} if keep_names else None
-        self._packer = Packer(campaign, self._pseudonyms)
-        self._ids = InputIds() if keep_names else None
-        self._stores = [_Spool() for _ in range(campaign.partitions)]
+        self._preparer = Preparer(campaign, self._featurizer, keep_names)
+        self._ids = InputIds(campaign.partitions) if keep_names else None
+        self._names: dict[int, str] = {}
+        self._sources: dict[int, str] = {}
+        self._stores = [Spool() for _ in range(campaign.partitions)]
         self._waiting: list[Event | Skip] = []
-        self._read = 0
+        self._unmerged: list[tuple[np.ndarray, TermSets]] = []
+        self._merged, self._noted = 0, count()
         self._open(campaign)
 
-    def add(self, items: Sequence[Event | Skip]) -> None:
+    def add(self, batch: Sequence[Event | Skip] | Prepared) -> None:
         """Take in events. How they are divided between calls has no effect on the figures."""
-        self._waiting += items
-        full = len(self._waiting) - len(self._waiting) % BATCH_ITEMS
-        for start in range(0, full, BATCH_ITEMS):
-            self._ingest(self._waiting[start : start + BATCH_ITEMS])
-        del self._waiting[:full]
+        if not isinstance(batch, Prepared):
+            self._waiting += batch
+            if len(self._waiting) >= BATCH_ITEMS // 2:
+                self._prepare_waiting()
+            return
+        self._prepare_waiting()
+        for term, name in batch.names.items():
+            self._names[term] = shorter(name, self._names.get(term, name))
+        self._sources |= batch.sources
+        if self._ids and batch.ids:
+            self._ids.remember(batch.rows, batch.ids)
+        if batch.notes:
+            self._hand(
+                0, Pack.of_notes([replace(n, position=next(self._noted)) for n in batch.notes])
+            )
+        self._unmerged.append((batch.rows, batch.term_sets))
+        if sum(len(rows) for rows, _ in self._unmerged) >= RUN_ROWS:
+            self._merge(RUN_ROWS)
 
     def retrain(self, campaign: Campaign | None = None) -> None:
         """Train a model. Given another campaign, first load the posts again as a restart would."""
         if campaign and campaign != self._view.campaign:
             self._open(campaign)
         request, parts = self._draw()
-        view, names = self._view, self._featurizer.names
+        view, names = self._view, self._names
         previous = view.newest.version
         view.add_version(train(view.campaign, request, parts, names, previous, self._codebook))
 
@@ -94,7 +115,7 @@ class Engine:
     def sample(self) -> Sample:
         """Draw the accounts that a retraining would learn from."""
         request, parts = self._draw()
-        return assemble(parts, request.thresholds, self._featurizer.names)
+        return assemble(parts, request.thresholds, self._names)
 
     def summary(self) -> Summary:
         """Give the figures for all the posts added, under the newest model."""
@@ -112,9 +133,7 @@ class Engine:
         """Give access to the verdict on each account and post. It needs `keep_names`."""
         assert self._ids, "needs keep_names"
         view = self._current()
-        return Exports(
-            view.campaign, view.newest, self._partitions, self._ids, self._featurizer.sources or {}
-        )
+        return Exports(view.campaign, view.newest, self._partitions, self._ids, self._sources)
 
     def accounts(self) -> Iterator[AccountRow]:
         """Yield the verdict on each account."""
@@ -124,18 +143,34 @@ class Engine:
         """Yield the verdict on each post."""
         return self.exports().post_rows()
 
-    def _ingest(self, items: list[Event | Skip]) -> None:
-        count, self._read = len(items), self._read + len(items)
-        positions = np.arange(self._read - count, self._read)
-        batch = Batch(items, np.zeros(count, np.int32), positions, np.full(count, time.time()))
-        packs = list(self._packer.pack(batch))
-        for number, pack in packs:
-            ledger = self._partitions[number].ledger
-            self._partitions[number].add(ledger.next_offset, pack)
-            while ledger.writes:
-                self._stores[number].put(*ledger.writes.pop(0))
-        if self._ids and items:
-            self._ids.remember(items, self._read - count, packs)
+    def _merge(self, unit: int) -> None:
+        """Merge as many whole units of the rows that wait as there are."""
+        rows = join_rows([rows for rows, _ in self._unmerged])
+        term_sets = TermSets.join([term_sets for _, term_sets in self._unmerged])
+        end = len(rows) - len(rows) % unit
+        for start in range(0, end, RUN_ROWS):
+            for number, members in by_partition(rows[start:end][:RUN_ROWS], len(self._partitions)):
+                members += start
+                where = np.zeros(len(members), np.int32), self._merged + members
+                self._hand(number, Pack(rows.take(members), *where), term_sets.take(members))
+        rest = np.arange(end, len(rows))
+        self._unmerged, self._merged = [(rows.take(rest), term_sets.take(rest))], self._merged + end
+
+    def _hand(self, number: int, pack: Pack, term_sets: TermSets | None = None) -> None:
+        ledger = self._partitions[number].ledger
+        self._partitions[number].add(ledger.next_offset, pack, term_sets)
+        while ledger.writes:
+            self._stores[number].put(*ledger.writes.pop(0))
+
+    def _prepare_waiting(self) -> None:
+        items, self._waiting = self._waiting, []
+        for start in range(0, len(items), BATCH_ITEMS):
+            self.add(self._preparer.prepare(items[start : start + BATCH_ITEMS]))
+
+    def _each(self, job: Callable[[Partition], Job[Result]]) -> list[Result]:
+        """Threads only get in each other's way where there is little to do."""
+        spread = in_threads if self._merged > RUN_ROWS else map
+        return list(spread(finish, map(job, self._partitions)))
 
     def _open(self, campaign: Campaign) -> None:
         self._view = ClusterView(campaign, live=False)
@@ -149,55 +184,35 @@ class Engine:
     def _draw(self) -> tuple[SampleRequest, list[SamplePart]]:
         self._heartbeat()
         request = self._view.sample_request()
-        return request, [part for p in self._partitions for part in finish(p.sample(request))]
+        return request, list(chain.from_iterable(self._each(lambda p: p.sample(request))))
 
     def _current(self) -> ClusterView:
         """Scoring waits until someone asks, so a replay scores each post once."""
         view, newest = self._view, self._view.newest
-        for partition in self._partitions:
-            if newest.version.id not in partition.scorings:
+        if newest.version.id not in self._partitions[0].scorings:
+            for partition in self._partitions:
                 partition.scorings.clear()
-                finish(partition.rescore(newest.version.id, newest.model))
+            self._each(lambda p: p.rescore(newest.version.id, newest.model))
         self._heartbeat()
         if (request := view.aggregates_request()) != view.trends.request:
-            for partition in self._partitions:
-                view.add_aggregates(finish(partition.aggregate(request)))
+            for aggregates in self._each(lambda p: p.aggregate(request)):
+                view.add_aggregates(aggregates)
             self._heartbeat()  # Slow aggregation would leave the reports looking stale.
         return view
 
     def _heartbeat(self) -> None:
-        items, self._waiting = self._waiting, []
-        self._ingest(items)
+        self._prepare_waiting()
+        self._merge(1)
         reports, now = [partition.report() for partition in self._partitions], time.time()
         self._view.add_heartbeat(
             Heartbeat("", self._view.newest.version.fingerprint, now, reports), now
         )
 
 
-def finish(job: Generator[None, None, Result] | Iterator[None]) -> Result:
+def finish(job: Job[Result]) -> Result:
     """Run one of a partition's jobs without pausing."""
     while True:
         try:
             next(job)
         except StopIteration as end:
             return end.value
-
-
-class _Spool:
-    """Stores ledger entries, in an unnamed temporary file once they outgrow memory."""
-
-    def __init__(self) -> None:
-        self.places: dict[bytes, tuple[int, int]] = {}
-        self._file = SpooledTemporaryFile(16 * 2**20)  # noqa: SIM115
-
-    def put(self, key: bytes, value: bytes | None) -> None:
-        if value:
-            self.places[key] = self._file.seek(0, 2), self._file.write(value)
-
-    def get(self, key: bytes) -> bytes:
-        start, size = self.places[key]
-        self._file.seek(start)
-        return self._file.read(size)
-
-    def __del__(self) -> None:
-        self._file.close()

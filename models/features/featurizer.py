@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
 from ..campaign.schema import Campaign
 from ..primitives.memo import Memo
+from ..text.chunks import LINK_START, Chunks
 from ..text.language import RULED, language_code, stop_words
-from ..text.reposts import reposted_account
+from ..text.reposts import USUAL_OPENING, openings, reposted_account
 from ..text.stems import accented_letters, readable_word, stemmer
-from ..text.style import style_terms
+from ..text.style import LINK, style_terms
 from ..text.term_sets import TermSets
 from ..text.terms import Kind, Terms, term, token_kind
 from ..text.token_cache import TokenCache
@@ -18,6 +20,7 @@ from ..text.tokens import fold, keyword_token, tokenize
 
 MAX_TOKEN_LENGTH = 140
 MAX_NAMES = 300_000
+_AFTER_OPENING = len(RULED)  # Added to the number of the rules, for the chunk that follows "RT".
 
 # Further terms for each text, of kind EXTRA, from a method that needs more than words.
 ExtraTerms = Callable[[Sequence[str]], TermSets]
@@ -49,8 +52,14 @@ class Featurizer:
         if len(self.names) > MAX_NAMES or self._cache.size > 20 * MAX_NAMES:
             self._forget()
         count, blank = len(texts), [""] * len(texts)
-        rules = np.fromiter(map(self._rules.__getitem__, languages or blank), np.intp, count)
-        parts = [self._cache.terms(texts, rules), self._reposted(texts, sources or blank)]
+        rules = np.fromiter(map(self._rules.__getitem__, languages or blank), np.uint64, count)
+        chunks, named = Chunks(texts), np.fromiter(map(bool, sources or blank), bool, count)
+        usual, unusual = (rows & ~named for rows in openings(chunks))
+        contexts = np.repeat(rules, chunks.counts)
+        contexts[chunks.firsts[usual] + 1] += np.uint64(_AFTER_OPENING)
+        accounts = {row: reposted_account(texts[row]) for row in np.flatnonzero(unusual).tolist()}
+        accounts |= compress(enumerate(sources), sources) if sources and named.any() else ()
+        parts = [self._cache.terms(chunks, contexts), self._reposted(accounts)]
         if self._extra_terms:
             extra = self._extra_terms(texts)
             parts.append((extra.rows(), extra.terms))
@@ -70,6 +79,12 @@ class Featurizer:
         return RULED.index(language if language in RULED else "")
 
     def _chunk_terms(self, chunk: str, rules: int) -> list[int]:
+        if rules >= _AFTER_OPENING:
+            account = reposted_account(USUAL_OPENING + chunk)
+            terms = self._chunk_terms(chunk, rules - _AFTER_OPENING)
+            return [*terms, self._reposts[account]] if account else terms
+        if chunk == LINK_START:
+            return [LINK]
         known, tokens = self._tokens[rules], tokenize(chunk, accented_letters(RULED[rules]))
         terms = [t for token in tokens if len(token) <= MAX_TOKEN_LENGTH for t in known[token]]
         return terms + style_terms(chunk)
@@ -85,13 +100,10 @@ class Featurizer:
         written = self._term(kind, token, token) if token in self._keywords else term(kind, token)
         return written, self._term(Kind.STEM, stem, readable_word(language, accented))
 
-    def _reposted(self, texts: Sequence[str], sources: Sequence[str]) -> tuple[np.ndarray, Terms]:
-        terms = {
-            row: self._reposts[account]
-            for row, (text, source) in enumerate(zip(texts, sources, strict=True))
-            if (account := source or reposted_account(text))
-        }
-        return np.fromiter(terms, np.intp), np.fromiter(terms.values(), np.uint32)
+    def _reposted(self, accounts: dict[int, str]) -> tuple[np.ndarray, Terms]:
+        rows = np.fromiter(compress(accounts, accounts.values()), np.intp)
+        terms = map(self._reposts.__getitem__, filter(None, accounts.values()))
+        return rows, np.fromiter(terms, np.uint32)
 
     def _repost_term(self, handle: str) -> int:
         token = "@" + fold(handle).removeprefix("@")
@@ -102,10 +114,13 @@ class Featurizer:
 
     def _term(self, kind: Kind, token: str, name: str) -> int:
         value = term(kind, token)
-        # A stem is shown as the shortest word that has it.
-        known = self.names.get(value, name)
-        self.names[value] = name if (len(name), name) < (len(known), known) else known
+        self.names[value] = shorter(name, self.names.get(value, name))
         return value
+
+
+def shorter(name: str, other: str) -> str:
+    """Choose between two names of a term. A stem is shown as the shortest word that has it."""
+    return name if (len(name), name) < (len(other), other) else other
 
 
 def languages_of(campaign: Campaign) -> list[str]:

@@ -12,7 +12,7 @@ Floats = NDArray[np.floating]
 def distinct(values: np.ndarray) -> np.ndarray:
     """The sorted distinct values. On integers, `np.unique` is several times slower."""
     values = np.sort(values)
-    return values[_begins_run(values)]
+    return values.take(run_starts(values))  # Several times as fast as a mask.
 
 
 def numbered(values: Indices, limit: int) -> tuple[Indices, Indices]:
@@ -42,15 +42,19 @@ def places_in_runs(values: np.ndarray) -> Indices:
 
 def ranges(starts: np.ndarray, sizes: np.ndarray) -> Indices:
     """The numbers from each start on, as many as its size, one range after another."""
-    return np.repeat(starts + sizes - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
+    ends = np.cumsum(sizes, dtype=np.intp)
+    numbers = np.repeat(starts + sizes - ends, sizes)
+    numbers += np.arange(len(numbers))
+    return numbers
 
 
 def grown(array: np.ndarray, size: int) -> np.ndarray:
     """The array with room for `size` rows."""
     if size <= len(array):
         return array
-    larger = np.zeros((size + size // 4, *array.shape[1:]), array.dtype)
-    larger[: len(array)] = array
+    # Memory that has not been written to costs nothing.
+    larger = np.zeros((size + size // 2, *array.shape[1:]), array.dtype)
+    larger[: len(array)].view(np.uint8)[:] = array.view(np.uint8)  # Records copy field by field.
     return larger
 
 

@@ -83,7 +83,11 @@ def _to_plain(value: Any) -> Any:
         return value.item()
     if not isinstance(value, np.ndarray) or value.dtype.hasobject:
         raise NotImplementedError(f"cannot store {type(value)}")
-    return dtype_to_descr(value.dtype), value.shape, value.tobytes()
+    return dtype_to_descr(value.dtype), value.shape, _bytes_of(value)
+
+
+def _bytes_of(array: np.ndarray) -> memoryview:
+    return np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
 
 
 def _from_plain(kind: type, value: Any) -> Any:

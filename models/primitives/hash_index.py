@@ -28,13 +28,11 @@ class HashIndex:
         """Return each key's slot, or ABSENT."""
         places = self._homes(keys)
         slots = self._table.take(places).astype(np.intp)
-        waiting = np.flatnonzero((slots != ABSENT) & (self.keys.take(slots) != keys))
-        places = places[waiting]
+        waiting = other = self._clashes(slots, keys)
         while len(waiting):
-            places += 1
+            places, keys = places.take(other) + 1, keys.take(other)
             slots[waiting] = found = self._table.take(places, mode="wrap")
-            other = (found != ABSENT) & (self.keys.take(found) != keys[waiting])
-            waiting, places = waiting[other], places[other]
+            waiting = waiting.take(other := self._clashes(found, keys))
         return slots
 
     def assign(self, keys: Keys) -> Indices:
@@ -43,7 +41,7 @@ class HashIndex:
         absent = np.flatnonzero(slots == ABSENT)
         if not len(absent):
             return slots
-        new, inverse = np.unique(keys[absent], return_inverse=True)
+        new, inverse = np.unique(keys.take(absent), return_inverse=True)
         if 5 * (self._used + len(new)) > 2 * len(self._table):
             self._rebuild(len(new))
         reused = [self._free.pop() for _ in range(min(len(new), len(self._free)))]
@@ -63,18 +61,21 @@ class HashIndex:
         self.keys[slots] = 0
         self._free += slots.tolist()
 
+    def _clashes(self, slots: np.ndarray, keys: Keys) -> Indices:
+        return np.flatnonzero((slots != ABSENT) & (self.keys.take(slots) != keys))
+
     def _homes(self, keys: Keys) -> Indices:
         shift = np.uint64(65 - len(self._table).bit_length())
         return (keys * self._multiplier >> shift).view(np.intp)
 
     def _enter(self, slots: Indices) -> None:
         self._used += len(slots)
-        places = self._homes(self.keys[slots])
+        table, places = self._table, self._homes(self.keys.take(slots))
         while len(slots):
-            empty = self._table[places] == ABSENT
-            self._table[places[empty]] = slots[empty]
-            beaten = self._table[places] != slots
-            slots, places = slots[beaten], (places[beaten] + 1) % len(self._table)
+            empty = np.flatnonzero(table.take(places) == ABSENT)
+            table[places.take(empty)] = slots.take(empty)
+            beaten = np.flatnonzero(table.take(places) != slots)
+            slots, places = slots.take(beaten), (places.take(beaten) + 1) & (len(table) - 1)
 
     def _rebuild(self, coming: int) -> None:
         live = np.flatnonzero(self.keys)

@@ -1,6 +1,9 @@
 """Intake's stage: filters events, gives them pseudonyms, and packs them by account."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
+from math import inf
+from typing import Any, cast
 
 import numpy as np
 from msgspec import Struct
@@ -13,7 +16,7 @@ from ...models.primitives.memo import Memo
 from ...models.text.language import language_code
 from .events import Event, Skip
 from .pseudonyms import Pseudonyms
-from .rows import ACCOUNT_HASH, POST_HASH, ROW, RowKind
+from .rows import ACCOUNT_HASH, POST_HASH, ROW, RowKind, by_partition
 
 BATCH_ITEMS = 10_000  # Enough to make the fixed cost of each pack small.
 # These keep a pack, and the ledger entry made from it, well under the topics' message limit.
@@ -23,6 +26,7 @@ PACK_NOTES = 20_000
 MAX_NAME = 200
 
 _KINDS = {"post": RowKind.POST, "delete": RowKind.DELETE, "close": RowKind.CLOSE}
+_NO_LANGUAGE = {"delete": "", "close": ""}
 
 Hashes = NDArray[np.uint32]
 
@@ -75,65 +79,77 @@ class Packer:
 
     def pack(self, batch: Batch) -> Iterator[tuple[int, Pack]]:
         """Yield packs with their partitions. Each partition must get its own in this order."""
-        languages = self._languages
-        kept = np.array(
-            [
-                type(item) is Event
-                and (
-                    languages[item.lang] is not None if item.kind == "post" else item.kind != "gap"
-                )
-                for item in batch.items
-            ],
-            bool,
-        )
-        if kept.any():
-            yield from self._pack_events(batch, np.flatnonzero(kept))
-        notes = [_note(batch, index) for index in np.flatnonzero(~kept).tolist()]
-        for start in range(0, len(notes), PACK_NOTES):
-            yield 0, Pack.of_notes(notes[start : start + PACK_NOTES])
-
-    def _pack_events(self, batch: Batch, kept: np.ndarray) -> Iterator[tuple[int, Pack]]:
-        events: list[Event] = [batch.items[index] for index in kept.tolist()]  # pyright: ignore
-        rows = self._rows(events)
-        rows["arrived"] = batch.arrivals[kept]
-        texts = np.array([event.text for event in events], object)
-        texts[rows["kind"] != RowKind.POST] = ""
-        sources = np.array([event.repost_handle[:MAX_NAME] for event in events], object)
-        languages = np.array([self._languages[event.lang] or "" for event in events], object)
-        rows["digest"] = self._digests(events, languages, sources)
-        sizes = ROW_CHARACTERS + _lengths(texts) + _lengths(sources)
-        partitions = rows["account"] % np.uint64(self._partitions)
-        for partition in np.unique(partitions).tolist():
-            members = np.flatnonzero(partitions == partition)
+        whole = self.whole(batch)
+        rows, origins, positions = whole.rows, whole.origins, whole.positions
+        words = [
+            np.fromiter(column, object, len(rows))
+            for column in (whole.texts, whole.languages, whole.sources)
+        ]
+        sizes = ROW_CHARACTERS + _lengths(whole.texts) + _lengths(whole.sources)
+        for partition, members in by_partition(rows, self._partitions):
             cuts = np.flatnonzero(np.diff(np.cumsum(sizes[members]) // PACK_CHARACTERS)) + 1
             for part in np.split(members, cuts):
-                where = batch.origins[kept[part]], batch.positions[kept[part]]
-                words = (column[part].tolist() for column in (texts, languages, sources))
-                yield partition, Pack(rows.take(part), *where, *words)
+                own = (column.take(part).tolist() for column in words)
+                yield partition, Pack(rows.take(part), origins[part], positions[part], *own)
+        for start in range(0, len(whole.notes), PACK_NOTES):
+            yield 0, Pack.of_notes(whole.notes[start : start + PACK_NOTES])
 
-    def _rows(self, events: list[Event]) -> np.ndarray:
-        authors = [event.author for event in events]
-        ids = ["" if event.kind == "close" else event.id for event in events]
-        rows = np.zeros(len(events), ROW)
+    def whole(self, batch: Batch) -> Pack:
+        """Return the batch as one pack, before it is divided among the partitions."""
+        known = self._languages
+        # None for what becomes a note, and "" for a delete or a close.
+        languages: list[Any] = [
+            (known[item.lang] if item.kind == "post" else _NO_LANGUAGE.get(item.kind))
+            if type(item) is Event
+            else None
+            for item in batch.items
+        ]
+        events, kept, notes = cast(Sequence[Event], batch.items), slice(None), []
+        if None in languages:
+            wanted = [language is not None for language in languages]
+            events, languages = list(compress(events, wanted)), list(compress(languages, wanted))
+            kept = np.array(wanted)
+            notes = [_note(batch, index) for index in np.flatnonzero(~kept).tolist()]
+        texts, sources = [e.text for e in events], [e.repost_handle for e in events]
+        if len(max(filter(None, sources), key=len, default="")) > MAX_NAME:
+            sources = [source[:MAX_NAME] for source in sources]
+        rows = self._rows(events)
+        rows["arrived"] = batch.arrivals[kept]
+        rows["digest"] = self._digests(texts, languages, sources)
+        for index in np.flatnonzero(rows["kind"] != RowKind.POST).tolist():
+            texts[index] = ""
+        where = batch.origins[kept], batch.positions[kept]
+        return Pack(rows, *where, texts, languages, sources, notes)
+
+    def _rows(self, events: Sequence[Event]) -> np.ndarray:
+        count, authors, ids = len(events), [e.author for e in events], [e.id for e in events]
+        rows = np.zeros(count, ROW)
         rows["kind"] = bytearray([_KINDS[event.kind] for event in events])
-        rows["account"] = self._pseudonyms.accounts(authors)
-        rows["key"] = self._pseudonyms.posts(ids, rows["account"])
+        for index in np.flatnonzero(rows["kind"] == RowKind.CLOSE).tolist():
+            ids[index] = ""
+        rows["account"] = accounts = self._pseudonyms.accounts(authors)
+        rows["key"] = self._pseudonyms.posts(ids, accounts)
         rows["handle"] = self._pseudonyms.handles([e.handle or e.author for e in events])
-        rows["version"] = [event.version for event in events]
-        rows["time"] = [np.inf if event.time is None else event.time for event in events]
+        if any(versions := [event.version for event in events]):
+            rows["version"] = versions
+        times = [inf if event.time is None else event.time for event in events]
+        rows["time"] = np.fromiter(times, float, count)
         rows[ACCOUNT_HASH], rows[POST_HASH] = _hashes(authors) >> 16, _hashes(ids) >> 16
         rows["copies"] = rows["kind"] == RowKind.POST
         regions = self._regions
         rows["region"] = NOWHERE if regions is None else [regions[e.location] for e in events]
         return rows
 
-    def _digests(self, events: list[Event], languages: np.ndarray, sources: np.ndarray) -> Hashes:
+    def _digests(self, texts: list[str], languages: list[str], sources: list[str]) -> Hashes:
         """Copies whose terms differ must differ here, or the first to arrive would win."""
-        digests = _hashes([event.text for event in events])
-        unusual = (languages != self._usual[0]) & (languages != self._usual[-1])
-        digests[unusual] ^= _hashes(languages[unusual].tolist())
-        reposts = sources != ""
-        digests[reposts] += _hashes(sources[reposts].tolist())
+        digests = _hashes(texts)
+        if unusual := set(languages).difference(self._usual):
+            marks = dict.fromkeys(self._usual, 0) | {
+                code: xxh32_intdigest(code.encode()) for code in unusual
+            }
+            digests ^= np.fromiter(map(marks.__getitem__, languages), np.uint32, len(texts))
+        if reposts := list(filter(None, sources)):
+            digests[np.flatnonzero(_lengths(sources))] += _hashes(reposts)
         return digests
 
     def _language(self, tags: str) -> str | None:
@@ -144,8 +160,8 @@ class Packer:
         return next((code for code in codes if not self._wanted or code in self._wanted), None)
 
 
-def _lengths(texts: np.ndarray) -> np.ndarray:
-    return np.fromiter(map(len, texts.tolist()), np.intp, len(texts))
+def _lengths(texts: list[str]) -> np.ndarray:
+    return np.fromiter(map(len, texts), np.intp, len(texts))
 
 
 def _hashes(texts: list[str]) -> Hashes:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from hashlib import blake2s
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
+from xxhash import xxh3_64_digest
 
 from ...models.text.tokens import fold
 
@@ -30,10 +32,26 @@ class Pseudonyms:
 
     def handles(self, names: Iterable[str]) -> NDArray[np.uint32]:
         """Return the pseudonyms of these screen names, whatever their case or leading @."""
-        return self._hash(b"h", [fold(name).removeprefix("@") for name in names]).astype(np.uint32)
+        names = list(names)
+        folded = map(str.lower if "".join(names).isascii() else fold, names)  # The same, sooner.
+        return self._hash(b"h", map(str.removeprefix, folded, repeat("@"))).astype(np.uint32)
 
     def _hash(self, purpose: bytes, texts: Iterable[str]) -> NDArray[np.uint64]:
         # BLAKE2 has no length extension, so a secret prefix is a MAC, at half HMAC's cost.
         prefix = self._secret + purpose
         digests = b"".join([blake2s(prefix + text.encode()).digest() for text in texts])
         return np.frombuffer(digests, "<u8")[::4]
+
+
+class ReplayPseudonyms(Pseudonyms):
+    """Gives hashes that are quick and hide nothing, for a replay, which stores none of them.
+
+    They decide the order in which sums are made, so being fixed makes its figures repeat exactly.
+    """
+
+    def __init__(self) -> None:
+        super().__init__("")
+
+    def _hash(self, purpose: bytes, texts: Iterable[str]) -> NDArray[np.uint64]:
+        digests = map(xxh3_64_digest, map(str.encode, texts), repeat(purpose[0]))
+        return np.frombuffer(b"".join(digests), "<u8")

@@ -1,13 +1,13 @@
 """What is known of a post apart from its terms, and which of two copies counts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...models.places.regions import NOWHERE
-from ...models.primitives.arrays import Indices, run_starts
+from ...models.primitives.arrays import Indices, distinct, ranges, run_starts
 
 
 class RowKind(IntEnum):
@@ -48,10 +48,19 @@ def best_of_each(rows: np.ndarray, seed_ranks: Mapping[int, int]) -> tuple[Indic
     Of equals the first wins. Nothing else depends on the order of `rows`. `seed_ranks` gives the
     handles that are seeds a rank below 0, so that the pseudonym key decides nothing that counts.
     """
-    order = np.argsort(rows["key"])
-    starts = run_starts(rows["key"][order])
-    if len(starts) == len(rows):
-        return order, rows.take(order)
+    order = np.argsort(keys := rows["key"].copy())
+    starts = run_starts(keys.take(order))
+    winners, sizes = order.take(starts), np.diff(starts, append=len(rows))
+    best = rows.take(winners)
+    if len(contested := np.flatnonzero(sizes > 1)):
+        copies = np.sort(order[ranges(starts[contested], sizes[contested])])
+        chosen, merged = _contest(rows.take(copies), seed_ranks)
+        winners[contested] = copies[chosen]
+        best.put(contested, merged)
+    return winners, best
+
+
+def _contest(rows: np.ndarray, seed_ranks: Mapping[int, int]) -> tuple[Indices, np.ndarray]:
     seeded = np.flatnonzero(np.isin(rows["handle"], list(seed_ranks)))
     handles = rows["handle"].astype(np.int64)
     handles[seeded] = [seed_ranks[handle] for handle in handles[seeded].tolist()]
@@ -60,6 +69,7 @@ def best_of_each(rows: np.ndarray, seed_ranks: Mapping[int, int]) -> tuple[Indic
         *(rows["digest"], rows["region"], handles),
     )
     order = np.lexsort((*reversed(precedence), rows["key"]))
+    starts = run_starts(rows["key"][order])
     best = rows.take(order[starts])
     best["copies"] = np.add.reduceat(rows["copies"][order], starts)
     best["arrived"] = np.minimum.reduceat(rows["arrived"][order], starts)
@@ -79,4 +89,18 @@ def effective_times(rows: np.ndarray) -> NDArray[np.float64]:
 def join_rows(parts: list[np.ndarray]) -> np.ndarray:
     """Join arrays of rows into one that can be written to."""
     # Concatenating records field by field is ten times slower than joining their bytes.
-    return np.frombuffer(bytearray().join(part.tobytes() for part in parts), ROW)
+    return np.frombuffer(
+        bytearray().join(np.ascontiguousarray(p).view("u1").data for p in parts), ROW
+    )
+
+
+def partitions_of(rows: np.ndarray, partitions: int) -> NDArray[np.uint64]:
+    """Return the partition that holds each row's account."""
+    return rows["account"] % np.uint64(partitions)
+
+
+def by_partition(rows: np.ndarray, partitions: int) -> Iterator[tuple[int, Indices]]:
+    """Yield each partition that holds some of the rows' accounts, and the positions of its rows."""
+    homes = partitions_of(rows, partitions)
+    for partition in distinct(homes).tolist():
+        yield partition, np.flatnonzero(homes == partition)

@@ -120,6 +120,8 @@ class Ledger:
     def read(self, spans: list[Span]) -> Entry:
         """Return the entries of these spans, joined into one."""
         entries = [codec.decode(self._data(span), Entry) for span in spans]
+        if len(entries) == 1:
+            return entries[0]
         return Entry(
             join_rows([entry.rows for entry in entries]),
             TermSets.join([entry.term_sets for entry in entries]),

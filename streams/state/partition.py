@@ -16,7 +16,7 @@ from ...models.primitives.arrays import Indices
 from ...models.text.term_sets import TermSets
 from ..ingest.packs import Pack
 from ..ingest.pseudonyms import Pseudonyms
-from ..ingest.rows import RowKind
+from ..ingest.rows import RowKind, join_rows
 from ..sheets.codebook import Codebook
 from ..training.sampling import SamplePart, SampleRequest, in_parts
 from .aggregates import Aggregates, AggregatesRequest, aggregate
@@ -71,14 +71,17 @@ class Partition:
             yield
         self.eraser.needed = True  # A crash may have cut an erasure short.
 
-    def add(self, offset: int, pack: Pack) -> None:
-        """Merge the pack at this offset, and queue its entry for the ledger."""
+    def add(self, offset: int, pack: Pack, term_sets: TermSets | None = None) -> None:
+        """Merge the pack at this offset, and queue its entry for the ledger.
+
+        `term_sets` stands in for the pack's texts, if they have been through a featurizer already.
+        """
+        if term_sets is None:
+            term_sets = self._featurizer.term_sets(pack.texts, pack.languages, pack.sources)
         progress, first_time = advance(self._progress, pack)
-        rows = pack.rows.copy()
+        rows = join_rows([pack.rows])
         rows["copies"] *= first_time
-        entry = Entry(
-            rows, self._featurizer.term_sets(pack.texts, pack.languages, pack.sources), progress
-        )
+        entry = Entry(rows, term_sets, progress)
         parts = [trimmed(p, self.post_index, self._merge(p).won) for p in entry.in_parts()]
         self.ledger.append(offset, parts)
 

@@ -48,14 +48,15 @@ class PostIndex:
 
     def merge(self, rows: np.ndarray) -> Merged:
         """Take in rows, applying the rules for copies, deletes, closes and the account cap."""
-        held = self.posts.find(rows["key"])
-        held = distinct(held[held != ABSENT])
-        before = self.rows.take(held)
-        winners, best = best_of_each(join_rows([before, rows]), self.seed_ranks)
-        slots = self.posts.assign(best["key"])
+        slots = self.posts.assign(rows["key"].copy())
         self.rows = grown(self.rows, self.posts.size)
         self.account_slots = grown(self.account_slots, self.posts.size)
-        fresh = ~np.isin(slots, held)
+        taken = self.rows["key"][slots] != 0
+        held = distinct(slots[taken])
+        before = self.rows.take(held)
+        winners, best = best_of_each(join_rows([before, rows]), self.seed_ranks)
+        slots = np.append(held, slots).take(winners)
+        fresh = np.append(np.zeros(len(held), bool), ~taken).take(winners)
         self.account_slots[slots[fresh]] = self._admit(best["account"][fresh])
         self._count(before, -1)
         self._count(best, +1)
