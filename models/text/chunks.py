@@ -63,7 +63,8 @@ class Chunks:
 def _absorbed(hashes: np.ndarray, words: np.ndarray, sizes: Indices) -> NDArray[np.uint64]:
     kept = _FIRST_BYTES.take(sizes, axis=0, mode="clip")
     kept &= words
-    return _mixed(hashes ^ kept[:, 0]) ^ kept[:, 1]
+    kept[:, 0] ^= hashes
+    return _mixed(kept[:, 0]) ^ kept[:, 1]
 
 
 def _mixed(values: NDArray[np.uint64]) -> NDArray[np.uint64]:

@@ -41,7 +41,7 @@ class InputIds:
 
     def remember(self, rows: np.ndarray, ids: OwnIds) -> None:
         """Note the next batch."""
-        aliases = self._aliases.assign(rows["account"] ^ rows["handle"])
+        aliases = self._aliases.assign(rows["account"] ^ rows["handle"].astype(np.uint64))
         unknown = np.flatnonzero(aliases >= len(self.authors))
         firsts = unknown[np.unique(aliases[unknown], return_index=True)[1]]
         self.authors += ids.authors.take(firsts)

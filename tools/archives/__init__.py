@@ -10,6 +10,7 @@ from ...streams.ingest.events import Event, Skip
 from ...streams.ingest.formats.times import DateOrder
 from .companions import is_context
 from .joining import Batch, Joiner
+from .preparers import PreparedBatch, Preparers
 from .reader import Settings, SourceReader, unreadable_file
 from .reading_log import ReadingLog, to_stderr
 from .sources import AmbiguousError, Source, find_sources
@@ -26,27 +27,35 @@ def read_archives(
     encoding: str | None = None,
     progress: bool = True,
     say: Callable[[str], None] = to_stderr,
+    preparers: Preparers | None = None,
 ) -> Iterator[list[Event | Skip]]:
     """Yield the events of files, folders, `-` for stdin, or posts in memory, in batches.
 
     `say` is told what was skipped and why. `progress` allows a bar, if stderr is a terminal.
+    With `preparers`, the batches are for their `prepared` alone.
     """
     settings = Settings(columns, need_author, dates, encoding)
     sources, left_out = find_sources(files)
     sources = [source for source in sources if not is_context(source)]
     sizes = [source.size for source in sources]
     total = None if None in sizes else sum(filter(None, sizes))
+    if preparers:
+        preparers.expect(total or 0)
     with closing(ReadingLog(total, progress, say)) as log, closing(Joiner()) as joiner:
         for path in left_out:
             log.say(f"{path}: left out, since its name is not an archive's.")
         done = 0
         for source, size in zip(sources, sizes, strict=True):
-            reader, started = SourceReader(source, settings), False
+            # A bare repost may need the posts before it, and a pipe cannot give them again.
+            shared = preparers if source.repeatable else None
+            reader, started = SourceReader(source, settings, None, shared), False
             read_again = partial(SourceReader, source, settings)
             joiner.begin_file(read_again if source.repeatable else None)
             try:
                 for batch in _checked(reader, joiner):
                     started = True
+                    if preparers and joiner.started:
+                        preparers.takes_lines = False
                     log.count(batch)
                     log.advance(done + reader.position)
                     yield batch
@@ -73,6 +82,8 @@ def _checked(reader: SourceReader, joiner: Joiner) -> Iterator[Batch]:
     """Hold back a file's first broken records: if there are no others, one message will do."""
     held: list[Skip] | None = []
     for batch in reader:
+        if isinstance(batch, PreparedBatch) and (joiner.started or held is not None):
+            batch = batch.whole()
         skips = [item for item in batch if type(item) is Skip and item.broken]
         for skip in skips:
             skip.raw = b""
@@ -85,8 +96,8 @@ def _checked(reader: SourceReader, joiner: Joiner) -> Iterator[Batch]:
             held += skips
             if len(held) >= GIVE_UP_AFTER:
                 break
-        elif joined or held is not None:
-            yield [*(held or ()), *joined]
+        elif joined or held is not None or isinstance(joined, PreparedBatch):
+            yield [*held, *joined] if held else joined
             held = None
     if held:
         raise InputError(f"{held[0].where}: no posts can be read: {held[0].detail}")

@@ -27,6 +27,11 @@ class Joiner:
         """How many reposts were given out again because their original was edited."""
         return self._originals.repeats if self._originals else 0
 
+    @property
+    def started(self) -> bool:
+        """Whether it has met a bare event, and so needs to see every post."""
+        return self._originals is not None
+
     def begin_file(self, read_again: Callable[[], Iterable[Batch]] | None) -> None:
         """Start the next file. `read_again` reads it from the start, if that can be done."""
         self._files.append((read_again, 0))

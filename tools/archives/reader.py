@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import chain, count, filterfalse
+from itertools import chain, filterfalse
 from typing import IO, get_args
 
 from ...models.primitives.errors import InputError
@@ -19,8 +19,9 @@ from ...streams.ingest.formats.times import DateOrder, Dates
 from .companions import X_SCRIPT, academic_page, is_context, x_archive_records
 from .containers import ZIP, is_tar, tar_members, zip_members
 from .documents import is_document, record_batches
-from .lines import line_batches
+from .json_lines import JsonLines
 from .long_lists import list_opening, listed_records
+from .preparers import Preparers
 from .repairs import repaired
 from .sources import SAVED_RESULT, AmbiguousError, Source
 from .tables import Table
@@ -64,11 +65,18 @@ class Settings:
 class SourceReader:
     """Recognises one source's format, and yields its records as batches of events."""
 
-    def __init__(self, source: Source, settings: Settings, dates: Dates | None = None) -> None:
+    def __init__(
+        self,
+        source: Source,
+        settings: Settings,
+        dates: Dates | None = None,
+        preparers: Preparers | None = None,
+    ) -> None:
+        """With `preparers`, a batch of JSON Lines may come as a `PreparedBatch`."""
         self.position = 0  # In the file's own bytes.
         self.unread_lines = 0  # Titles, headers and empty lines.
         self._source = source
-        self._settings = settings
+        self._settings, self._preparers = settings, preparers
         dates = dates or Dates(settings.dates, cache(self._look_ahead_for_date_order))
         self._options = Options(settings.columns, settings.need_author, False, dates)
 
@@ -107,7 +115,7 @@ class SourceReader:
         self, members: Iterator[Source], position: Callable[[], int]
     ) -> Iterator[list[Event | Skip]]:
         for member in filterfalse(is_context, members):
-            reader, started = SourceReader(member, self._settings), False
+            reader, started = SourceReader(member, self._settings, None, self._preparers), False
             try:
                 for batch in reader._file():
                     started = True
@@ -140,12 +148,9 @@ class SourceReader:
             for records, numbers in batches:
                 yield decoder.decode(records, name, numbers)
         elif _JSON_LINE.search(head) or not head.strip():
-            number = 1
-            ending = b"\r" if b"}\r{" in head else b"\n"
-            for lines in line_batches(chain([first], chunks), ending):
-                self.unread_lines += lines.count(b"") + lines.count(b"\r")
-                yield decoder.decode(lines, name, count(number))
-                number += len(lines)
+            lines = JsonLines(name, decoder, self._options, self._preparers)
+            yield from lines.batches(chain([first], chunks), b"\r" if b"}\r{" in head else b"\n")
+            self.unread_lines += decoder.blank_lines
         else:
             table = Table(name, self._options)
             yield from table.batches(first, chunks)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...streams.ingest.events import Event, Skip
+from .preparers import PreparedBatch
 
 SHOWN_FOR_EACH_REASON = 10
 
@@ -51,6 +52,7 @@ class ReadingLog:
         """Count a batch, and show the first few records of each fault."""
         others = [item for item in batch if type(item) is not Event or item.kind != "post"]
         self.kinds["post"] += len(batch) - len(others)
+        self.kinds["post"] += batch.posts if isinstance(batch, PreparedBatch) else 0
         for item in others:
             if isinstance(item, Event):
                 self.kinds[item.kind] += 1

@@ -62,11 +62,10 @@ def command(
 
 
 def _learned(campaign: Campaign, files: tuple[str, ...], reading: dict[str, Any]) -> "Model":
-    from ..archives import read_archives
     from ..library.replay import Replay
 
     run = Replay(campaign)
-    run.add_all(read_archives(files, **reading) if files else ())
+    run.read(files, **reading) if files else run.add_all(())
     if not files and not campaign.model:
         click.echo("Only the seeds speak. For a model, name an archive or --broker.", err=True)
     return run.engine.version.model(campaign)

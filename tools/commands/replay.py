@@ -85,13 +85,14 @@ def command(
             sheets = options.read_campaign(campaign_file).sheets
             campaign = options.use_labels(labels or sheets).with_method(method)
             (inputs := options.inputs_of(files)).protect_from(outputs.values())
-            run, batches = Replay(campaign, people=people), read_archives(files, **reading)
+            run = Replay(campaign, people=people)
             show(monitor := Playback(run.engine))
             if speed:
-                for _ in monitor.play(paced(batches, speed), campaign.retrain_seconds):
+                batches = paced(read_archives(files, **reading), speed)
+                for _ in monitor.play(batches, campaign.retrain_seconds):
                     pass
             else:
-                run.add_all(batches)
+                run.read(files, **reading)
             result = run.result(partial(provenance, files, campaign), inputs)
         _write(result, outputs, save_people)
         _print(result.monitor.summary(), as_json)

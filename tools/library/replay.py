@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -19,7 +19,9 @@ from ...streams.ingest.formats.times import DateOrder
 from ...streams.sheets.codebook import read_sheets
 from ..archives import read_archives
 from ..archives.overwriting import Inputs
+from ..archives.preparers import Preparers
 from ..archives.provenance import Provenance, provenance, without_folders
+from ..archives.sources import Source
 from .arguments import CampaignLike, FilePath, campaign_of, sources_of, with_labels
 from .errors import product_errors, with_keywords
 from .result import Result
@@ -63,7 +65,7 @@ def replay(
     inputs, run = Inputs(sources, checked, file), Replay(checked, people=people)
     reading = {"dates": dates, "encoding": encoding, "progress": False, "say": log.append}
     try:
-        run.add_all(read_archives(sources, {} if columns is None else columns, **reading))
+        run.read(sources, columns={} if columns is None else columns, **reading)
     except InputError as error:
         error.args = (with_keywords(str(error)),)
         raise
@@ -78,6 +80,13 @@ class Replay:
     def __init__(self, campaign: Campaign, *, people: bool = False) -> None:
         self.engine = Engine(campaign, keep_names=people, sheets=read_sheets(campaign))
         self._campaign, self._people = campaign, people
+
+    def read(self, files: Sequence[str | Source], **reading: Any) -> None:
+        """Take in archives, on every core, and then train once. `reading` is for their reader."""
+        with closing(Preparers(self._campaign, self._people)) as preparers:
+            for batch in preparers.prepared(read_archives(files, **reading, preparers=preparers)):
+                self.engine.add(batch)
+        self.add_all(())
 
     def add_all(self, batches: Iterable[Sequence[Event | Skip]]) -> None:
         """Take in every batch, and then train once."""

@@ -61,6 +61,7 @@ _LISTS = (
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _FAILURES = (ValueError, RecursionError, UnreadableError, DecodeError)
 _TOO_LARGE = f"the record is larger than {MAX_RECORD_BYTES // 2**20} MiB: save one post to a line"
+_plain_lines = msgspec.json.Decoder(plain.PlainPost).decode_lines
 
 
 @cache
@@ -72,6 +73,7 @@ class Decoder:
     """Turns one source's JSON records into events, whichever format each is in."""
 
     def __init__(self, options: Options) -> None:
+        self.blank_lines = 0
         self._objects = ObjectReader(options)
         self._described = bool(options.columns)
         # A name such as payload.text reaches through its wrapper, which must then stay on.
@@ -81,6 +83,11 @@ class Decoder:
         self._plain = () if self._described else (plain.PlainPost,)
         self._formats = (*self._plain, *platforms)
         self._parse: Any = None
+
+    @property
+    def settled(self) -> bool:
+        """Whether a new decoder that expects ids would read the next records as this one would."""
+        return self._objects.settled
 
     def decode(
         self, records: Iterable[bytes], name: str = "", numbers: Iterable[int] = range(2**62)
@@ -104,6 +111,19 @@ class Decoder:
                     item.raw = record
                 append(item)
         return items
+
+    def all_plain(self, lines: bytes, count: int) -> list[Event | Skip] | None:
+        """Read this many lines in one call if each is a plain post, or else return None."""
+        if not self._plain or len(lines) > MAX_RECORD_BYTES:
+            return None
+        try:
+            posts: list[Any] = [post.read() for post in _plain_lines(lines)]
+        except _FAILURES:
+            return None
+        if len(posts) != count or not all(posts):
+            return None
+        self._objects.expect_ids()
+        return posts
 
     def like_the_last(self, record: bytes) -> Reading | None:
         """Read a record quickly if it has the format of the one before, or else return None."""

@@ -23,6 +23,11 @@ class ObjectReader:
         self._never_seen = set(options.columns)  # Named fields that no post has had yet.
         self._example: tuple[str, ...] = ()
 
+    @property
+    def settled(self) -> bool:
+        """Whether no later object can change what is known of the file's ids and columns."""
+        return self._options.need_id and not self._never_seen
+
     def read(self, record: dict[str, Any]) -> Event | Skip:
         """Return the object's event, or raise UnreadableError if a needed field is missing."""
         flat = _flattened(record)

@@ -42,7 +42,7 @@ class PlainPost(Format, forbid_unknown_fields=True):
     def read(self) -> Event | None:
         """Return the post, or None if a value needs the more forgiving reader of rows."""
         id, author, time = self.id, self.author, self.time
-        if not (id.isalnum() and author.isalnum()) and (_is_loose(id) or _is_loose(author)):
+        if not (id.isdecimal() and author.isdecimal()) and _either_is_loose(id, author):
             return None
         if isinstance(time, datetime):
             if not 0 <= (time := time.timestamp()) < LATEST:
@@ -69,8 +69,10 @@ _REQUIRED = {"id", "author", "text"}
 _FIELDS = set(PlainPost.__struct_fields__)
 
 
-def _is_loose(id: str) -> bool:
-    return id != id.strip() or (id[0].isdigit() and is_float(id))
+def _either_is_loose(id: str, author: str) -> bool:
+    if id != id.strip() or author != author.strip():
+        return True
+    return (id[0].isdigit() and is_float(id)) or (author[0].isdigit() and is_float(author))
 
 
 class _Line(Struct, omit_defaults=True, gc=False):

@@ -1,0 +1,172 @@
+"""Prepares a large replay's posts in several processes, since Python gives each a single core."""
+
+import gc
+import os
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import Connection, Pipe
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+
+from ...models.campaign.schema import Campaign
+from ...models.methods import featurizer_of
+from ...models.primitives.cores import cores
+from ...models.primitives.errors import FactionwatchError
+from ...streams.ingest.events import Event, Skip
+from ...streams.ingest.prepared import Prepared, Preparer
+
+MOST_PROCESSES = 6  # The one that merges cannot keep up with more.
+# Below both of these, starting the processes costs more than they save.
+LARGE_BYTES = 40 * 2**20
+LARGE_EVENTS = 100_000
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Batch = list[Event | Skip]
+
+
+class PreparedBatch(Batch):
+    """Stands for a batch that another process has prepared. It lists all but the plain posts."""
+
+    def __init__(
+        self, others: Batch, prepared: Prepared, posts: int, whole: Callable[[], Batch]
+    ) -> None:
+        super().__init__(others)
+        self.prepared, self.posts, self.whole = prepared, posts, whole
+
+
+class Preparers:
+    """Runs tasks in child processes, each with a `Preparer`, once the input proves large.
+
+    A process pool would fork, or import the user's script again, and outlive a killed parent.
+    """
+
+    def __init__(self, campaign: Campaign, keep_ids: bool) -> None:
+        self.takes_lines = True  # Until this process must see every post for itself.
+        self._settings = campaign, keep_ids
+        self._children: list[subprocess.Popen[bytes]] = []
+        self._idle: SimpleQueue[tuple[subprocess.Popen[bytes], Any]] = SimpleQueue()
+        self._count = min(cores(), MOST_PROCESSES)
+        self._threads = ThreadPoolExecutor(self._count)
+        self._events = 0
+
+    def expect(self, size: int) -> None:
+        """Start at once if this many bytes are to come."""
+        if size >= LARGE_BYTES:
+            self._start()
+
+    def ahead(
+        self, items: Iterable[Item], task: Callable[[Item], Callable[[Preparer], Result] | None]
+    ) -> Iterator[tuple[Item, Result | None]]:
+        """Yield each item in order, with its task's result if it has one and that was run."""
+        pending: deque[tuple[Item, Future[Result] | None]] = deque()
+
+        def oldest() -> tuple[Item, Result | None]:
+            item, future = pending.popleft()
+            return item, future.result() if future else None
+
+        for item in items:
+            work = task(item) if self._children else None
+            pending.append((item, self._threads.submit(self._run, work) if work else None))
+            while pending and (not pending[0][1] or len(pending) > 8 * self._count):
+                yield oldest()
+        while pending:
+            yield oldest()
+
+    def prepared(self, batches: Iterable[Batch]) -> Iterator[Batch | Prepared]:
+        """Yield what an engine should be given of the batches that a reader yields."""
+        for batch, prepared in self.ahead(self._counted(batches), _events_task):
+            if isinstance(batch, PreparedBatch):
+                yield batch.prepared
+            elif prepared:
+                yield prepared
+                yield [item for item in batch if type(item) is Skip]
+            else:
+                yield batch
+
+    def close(self) -> None:
+        """End the processes."""
+        for child in self._children:
+            child.kill()
+        self._threads.shutdown(cancel_futures=True)
+        for _ in self._children:
+            child, connection = self._idle.get()
+            connection.close()
+            child.wait()
+
+    def _counted(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        for batch in batches:
+            self._events += len(batch)
+            if self._events > LARGE_EVENTS:
+                self._start()
+            yield batch
+
+    def _start(self) -> None:
+        environment = os.environ | {
+            "PYTHONPATH": os.pathsep.join(sys.path),
+            "OPENBLAS_NUM_THREADS": "1",
+        }
+        command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+        while 1 < self._count > len(self._children):
+            ours, theirs = Pipe()
+            with theirs:
+                # In a group of its own, so that Ctrl-C reaches the parent alone.
+                child = subprocess.Popen(
+                    command, stdin=theirs.fileno(), env=environment, process_group=0
+                )
+            self._children.append(child)
+            self._idle.put((child, ours))
+            ours.send(self._settings)
+
+    def _run(self, work: Callable[[Preparer], Result]) -> Result:
+        child, connection = self._idle.get()
+        try:
+            connection.send(work)
+            result = connection.recv()
+        except (OSError, EOFError):
+            raise FactionwatchError(
+                f"A process that was reading the posts ended with status {child.wait()}. "
+                "The machine may be short of memory."
+            ) from None
+        finally:
+            self._idle.put((child, connection))
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+
+def _events_task(batch: Batch) -> Callable[[Preparer], Prepared] | None:
+    if isinstance(batch, PreparedBatch):
+        return None
+    # Pickling events would take as long as preparing them.
+    events = msgspec.msgpack.encode([item for item in batch if type(item) is Event])
+    return partial(_prepare_events, events)
+
+
+def _prepare_events(events: bytes, preparer: Preparer) -> Prepared:
+    return preparer.prepare(msgspec.msgpack.decode(events, type=list[Event]))
+
+
+def serve() -> None:
+    """Run a child's tasks. It ends when its parent does, since the connection then closes."""
+    gc.set_threshold(200_000)  # As the command does.
+    np.empty(2**24, np.uint8)  # Having freed so large a block, malloc stops giving memory back.
+    connection = Connection(sys.stdin.fileno())
+    with suppress(OSError, EOFError):
+        campaign, keep_ids = connection.recv()
+        preparer = Preparer(campaign, featurizer_of(campaign), keep_ids)
+        while True:
+            work: Any = connection.recv()
+            try:
+                result = work(preparer)
+            except Exception as error:
+                result = error
+            connection.send(result)
