@@ -2,38 +2,17 @@
 
 import time
 from collections.abc import Sequence
-from itertools import repeat
-from typing import Self
 
 import numpy as np
 from msgspec import Struct
 
 from ...models.campaign.schema import Campaign
 from ...models.features.featurizer import Featurizer
-from ...models.primitives.arrays import Indices
+from ...models.primitives.strings import Strings
 from ...models.text.term_sets import TermSets
 from .events import Event, Skip
 from .packs import Batch, Note, Packer
 from .pseudonyms import ReplayPseudonyms
-
-
-class Strings(Struct):
-    """Holds many short strings as one, in a third of the memory."""
-
-    joined: str
-    ends: np.ndarray
-
-    @classmethod
-    def of(cls, strings: list[str]) -> Self:
-        """Join the strings."""
-        return cls(
-            "".join(strings), np.fromiter(map(len, strings), np.int32).cumsum(dtype=np.int32)
-        )
-
-    def take(self, places: Indices) -> list[str]:
-        """Return the strings at these places."""
-        starts, ends = np.append(0, self.ends)[places].tolist(), self.ends[places].tolist()
-        return list(map(str.__getitem__, repeat(self.joined), map(slice, starts, ends)))
 
 
 class OwnIds(Struct):
@@ -53,6 +32,10 @@ class Prepared(Struct):
     names: dict[int, str]  # Of the terms that were new to the featurizer.
     sources: dict[int, str]
     ids: OwnIds | None
+
+    def names_alone(self) -> "Prepared":
+        """Return what must be kept of a batch that is dropped, as no later one will repeat it."""
+        return Prepared(self.rows[:0].copy(), TermSets.join([]), [], self.names, self.sources, None)
 
 
 class Preparer:

@@ -6,10 +6,10 @@ import numpy as np
 
 from ...models.primitives.arrays import Indices
 from ...models.primitives.hash_index import ABSENT, HashIndex
-from ..ingest.prepared import OwnIds, Strings
+from ...models.primitives.strings import Strings
+from ..ingest.prepared import OwnIds
 from ..ingest.rows import RowKind, partitions_of
 from ..state.partition import Partition
-from .export_columns import TEXT
 
 
 class HeldPosts(NamedTuple):
@@ -26,7 +26,6 @@ class _Read(NamedTuple):
     keys: np.ndarray
     partitions: np.ndarray  # -1 unless the row is a post.
     aliases: np.ndarray
-    ids: Strings
 
 
 class InputIds:
@@ -38,26 +37,24 @@ class InputIds:
         self._partitions = partitions
         self._aliases = HashIndex()
         self._read: list[_Read] = []
+        self._ids: list[Strings] = []
 
     def remember(self, rows: np.ndarray, ids: OwnIds) -> None:
         """Note the next batch."""
         aliases = self._aliases.assign(rows["account"] ^ rows["handle"].astype(np.uint64))
         unknown = np.flatnonzero(aliases >= len(self.authors))
         firsts = unknown[np.unique(aliases[unknown], return_index=True)[1]]
-        self.authors += ids.authors.take(firsts)
-        self.handles += ids.handles.take(firsts)
+        self.authors += ids.authors[firsts].tolist()
+        self.handles += ids.handles[firsts].tolist()
         homes = partitions_of(rows, self._partitions).astype(np.int16)
         homes[rows["kind"] != RowKind.POST] = -1
-        self._read.append(_Read(rows["key"].copy(), homes, aliases.astype(np.int32), ids.posts))
+        self._read.append(_Read(rows["key"].copy(), homes, aliases.astype(np.int32)))
+        self._ids.append(ids.posts)
 
-    def post_ids(self, places: Indices) -> np.ndarray:
-        """Return the ids of the posts at these places, which must ascend."""
-        ids, start = np.empty(len(places), TEXT), 0
-        for read in self._read:
-            first, last = places.searchsorted([start, start + len(read.keys)])
-            ids[first:last] = read.ids.take(places[first:last] - start)
-            start += len(read.keys)
-        return ids
+    def post_ids(self, places: Indices) -> Strings:
+        """Return the ids of the posts at these places."""
+        self._ids = [ids := Strings.join(self._ids)]
+        return ids[places]
 
     def held_by(self, partition: Partition) -> HeldPosts:
         """Find the posts read that the partition still holds."""

@@ -65,7 +65,7 @@ class JsonLines:
                 yield block.decoded(self._decoder)
             else:
                 self._decoder.blank_lines += outcome.blank_lines
-                whole = partial(self._whole, block, outcome.blank_lines)
+                whole = partial(self._whole, block, outcome, preparers)
                 yield PreparedBatch(outcome.others, outcome.prepared, outcome.posts, whole)
 
     def _blocks(self, chunks: Iterable[bytes], ending: bytes) -> Iterator[Block]:
@@ -84,8 +84,9 @@ class JsonLines:
             _prepare, block, Options(dict(options.columns), options.need_author, True, dates)
         )
 
-    def _whole(self, block: Block, counted: int) -> list[Event | Skip]:
-        self._decoder.blank_lines -= counted
+    def _whole(self, block: Block, dropped: Outcome, preparers: Preparers) -> list[Event | Skip]:
+        self._decoder.blank_lines -= dropped.blank_lines
+        preparers.leftovers.append(dropped.prepared.names_alone())
         return repaired(block.decoded(self._decoder))
 
 

@@ -51,6 +51,7 @@ class Preparers:
 
     def __init__(self, campaign: Campaign, keep_ids: bool) -> None:
         self.takes_lines = True  # Until this process must see every post for itself.
+        self.leftovers: list[Prepared] = []
         self._settings = campaign, keep_ids
         self._children: list[subprocess.Popen[bytes]] = []
         self._idle: SimpleQueue[tuple[subprocess.Popen[bytes], Any]] = SimpleQueue()
@@ -91,6 +92,7 @@ class Preparers:
                 yield [item for item in batch if type(item) is Skip]
             else:
                 yield batch
+        yield from self.leftovers
 
     def close(self) -> None:
         """End the processes."""
