@@ -75,6 +75,8 @@ class ClusterView:
         self.trends = Trends(campaign, self.newest, None, [])
         self.reports: dict[int, PartitionReport] = {}
         self.lost_with_topics: list[tuple[float, float, str]] = []  # Gaps that no ledger records.
+        self.changes = 0  # Rises with all that it takes in, apart from a repeat.
+        self.lacks_heartbeat = True  # Until this worker has asked the others for theirs.
         self._first_heard = 0.0
         self._heard: dict[int, float] = {}
         self._heartbeats: dict[str, Heartbeat] = {}
@@ -84,7 +86,7 @@ class ClusterView:
     def add_version(self, version: ModelVersion) -> None:
         """Take a model version as the newest, unless it is of another campaign file."""
         if version.fingerprint == self.newest.version.fingerprint:
-            shown = self.shown()
+            shown, self.changes = self.shown(), self.changes + 1
             self.newest = LoadedModel(version, version.model(self.campaign))
             self.loaded_models = {e.version.id: e for e in (self._first, shown, self.newest)}
 
@@ -94,6 +96,14 @@ class ClusterView:
             self._first_heard = self._first_heard or now
         if heartbeat.fingerprint != self.newest.version.fingerprint:
             return
+        if heartbeat.repeats:
+            whole = self._heartbeats.get(heartbeat.worker)
+            if not whole or whole.serial != heartbeat.serial:
+                self.lacks_heartbeat = True
+                return
+            heartbeat = whole
+        else:
+            self.changes += 1
         heartbeat.time = now  # Workers' clocks need not agree.
         self._heartbeats = {beat.worker: beat for beat in (*self.heartbeats(now), heartbeat)}
         for report in heartbeat.reports:
@@ -106,6 +116,7 @@ class ClusterView:
                 if not (report.restoring or before.restoring):
                     added = report.progress.received - before.progress.received
                     self._received.append((now, added))
+            self.changes += report is not before
             self.reports[report.partition], self._heard[report.partition] = report, now
         while self._received and self._received[0][0] < now - RATE_SECONDS:
             self._received.popleft()
@@ -117,6 +128,7 @@ class ClusterView:
         loaded = self.loaded_models.get(aggregate.request.version_id)
         if loaded and len(parts) == self.campaign.partitions:
             self.trends = Trends(self.campaign, loaded, aggregate.request, parts)
+            self.changes += 1
 
     def shown(self) -> LoadedModel:
         """Return the newest model that the most partitions have applied. Shares never mix two."""

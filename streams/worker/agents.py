@@ -80,7 +80,7 @@ def _create_app(cluster: Cluster, topics: Topics, partitions: int, folder: Path)
         broker_heartbeat_interval=1,
         broker_rebalance_timeout=30,
         broker_request_timeout=40,
-        broker_commit_interval=1,
+        broker_commit_interval=5,
         # The ledger knows which pack comes next, so a rebalance need not wait for agents.
         stream_wait_empty=False,
         stream_buffer_maxsize=64,

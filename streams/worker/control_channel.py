@@ -1,7 +1,7 @@
 """The reports and models topics, which every worker reads in full."""
 
-import asyncio
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
@@ -17,6 +17,7 @@ from ..training.model_version import ModelVersion
 from ..training.sampling import SampleRequest
 from .clock import Clock
 from .producer import Producer
+from .wakeup import Wakeup
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +38,9 @@ class ControlChannel:
         # Each is a new object whenever it is asked, though it may equal the one before.
         self.sample_request: SampleRequest | None = None
         self.aggregates_request: AggregatesRequest | None = None
-        self.news = asyncio.Event()
+        self.asked = False  # Whether some worker waits for this one's whole heartbeat.
+        self.on_asked: Callable[[], None] = lambda: None
+        self.news, self.jobs = Wakeup(), Wakeup()  # For the leader, and for the partition manager.
         self._topics = topics
         self._producer = producer
         self._view = view
@@ -69,9 +72,10 @@ class ControlChannel:
                 elif version := self._add_chunk(record):
                     self.latest_version = version
                     self._view.add_version(version)
+                    self.jobs()
             except codec.DamagedDataError as error:
                 log.warning("Passing over a record on %s: %s", record.topic, error)
-            self.news.set()
+            self.news()
 
     async def send(self, message: Message) -> None:
         """Send a message to every worker, this one included."""
@@ -100,9 +104,14 @@ class ControlChannel:
         match message:
             case Heartbeat():
                 self._view.add_heartbeat(message, self._clock.time())
+                if message.asks:
+                    self.asked = True
+                    self.on_asked()
             case Aggregates():
                 self._view.add_aggregates(message)
             case AggregatesRequest():
                 self.aggregates_request = message
+                self.jobs()
             case SampleRequest():
                 self.sample_request = message
+                self.jobs()

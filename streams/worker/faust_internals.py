@@ -3,7 +3,6 @@
 No other module is handed a Faust object, and a test fails when Faust changes any name used here.
 """
 
-import asyncio
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,8 +15,7 @@ from rocksdict import Rdict
 
 from ...models.primitives.codec import DamagedDataError
 from ..kafka.topics import Topics
-
-FETCH_WAIT_MS = 100
+from .aiokafka_internals import pace_fetches
 
 
 class TablePartition:
@@ -100,12 +98,15 @@ class Assignment:
         """Return the numbers of the assigned partitions of the packs topic."""
         return self._packs_among(self._app.assignor.assigned_actives())
 
-    def on_change(self, notify: Callable[[list[int]], None]) -> None:
-        """Have `notify` called with the new partitions at each rebalance, before recovery."""
+    def on_change(self, notify: Callable[[list[int]], None], busy: Callable[[], bool]) -> None:
+        """Have `notify` called with the new partitions at each rebalance, before recovery.
+
+        While `busy()` is true, Kafka is asked for records often.
+        """
 
         async def assigned(app: Any, places: set[TP], **_: Any) -> None:
-            # Faust fixes 1.5 s, for which a partition left out of a waiting fetch gets nothing.
-            app.consumer._thread._consumer._fetcher._fetch_max_wait_ms = FETCH_WAIT_MS
+            read = self._topics.packs, self._topics.samples
+            pace_fetches(app.consumer._thread._consumer, read, busy=busy)
             notify(self._packs_among(places))
 
         self._app.on_partitions_assigned.connect(assigned)  # pyright: ignore
@@ -140,8 +141,7 @@ class Assignment:
 
     async def raise_on_crash(self) -> None:
         """Wait until Faust crashes, which it does in silence, and raise the reason."""
-        while not self._app.crashed:
-            await asyncio.sleep(0.2)
+        await self._app._crashed.wait()
         reason = self._app._crash_reason
         if isinstance(reason, ConsistencyError):
             raise DamagedDataError("it is ahead of the changelog")

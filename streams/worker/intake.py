@@ -2,47 +2,37 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from operator import attrgetter
-from typing import NamedTuple
 
 import numpy as np
-from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
+from aiokafka import TopicPartition
 from aiokafka.errors import KafkaError
 
 from ...models.primitives import codec
-from ...models.primitives.arrays import places_in_runs
-from ..ingest.events import Event, Skip
-from ..ingest.formats import decode_record
-from ..ingest.packs import BATCH_ITEMS, Batch, Pack, Packer
+from ..ingest.packs import Batch, Pack, Packer
 from ..kafka.cluster import Cluster
 from ..kafka.survey import Extent
 from ..kafka.topics import Topics
 from ..results.cluster_view import ClusterView
 from .agents import SESSION_SECONDS
+from .aiokafka_internals import BulkConsumer, Run
 from .clock import Clock
 from .counters import Counters
-from .dead_letters import dead_letters
+from .dead_letters import Letter
+from .gathering import MOST_ITEMS, Gathering
 from .losses import POSITION_BITS, origin_of, unread_gap
 from .producer import Producer
 
 LINGER_SECONDS = 0.15  # A batch has a fixed cost, so a trickle is gathered for this long.
 LONGEST_LINGER_SECONDS = 0.5
-_BROKER_TIME = 1  # The timestamp type that Kafka calls LogAppendTime.
+IDLE_SECONDS = 2
+FETCH_BYTES = 4 * 2**20
 
 
-class Decoded(NamedTuple):
-    """Holds some records of the posts topic, and the events and skips that they gave."""
-
-    records: list[ConsumerRecord]
-    items: list[Event | Skip]
-    counts: list[int]  # How many of the items each record gave.
-
-
-def posts_consumer(cluster: Cluster, topics: Topics, epoch: int) -> AIOKafkaConsumer:
+def posts_consumer(cluster: Cluster, topics: Topics, epoch: int) -> BulkConsumer:
     """Make the consumer by which this worker shares the posts topic with the others."""
-    return AIOKafkaConsumer(
+    return BulkConsumer(
         topics.posts,
         **cluster.settings,
         group_id=topics.intake_group(epoch),
@@ -52,6 +42,8 @@ def posts_consumer(cluster: Cluster, topics: Topics, epoch: int) -> AIOKafkaCons
         session_timeout_ms=SESSION_SECONDS * 1000,
         heartbeat_interval_ms=1000,
         metadata_max_age_ms=30_000,
+        fetch_max_bytes=FETCH_BYTES,
+        max_partition_fetch_bytes=FETCH_BYTES // 2,
     )
 
 
@@ -60,7 +52,7 @@ class Intake:
 
     def __init__(
         self,
-        consumer: AIOKafkaConsumer,
+        consumer: BulkConsumer,
         topics: Topics,
         posts_epoch: int,
         extent: Callable[[int], Extent],
@@ -73,31 +65,59 @@ class Intake:
         self.consumer = consumer
         self.lag = 1  # Until Kafka has said, nothing may look settled.
         self.lag_known = False
-        self.draining = False
+        self.on_change: Callable[[], None] = lambda: None  # Called when `lag` changes.
+        self._draining = False
         self._topics, self._posts_epoch, self._extent = topics, posts_epoch, extent
         self._view, self._packer, self._producer = view, packer, producer
         self._counters, self._clock = counters, clock
         self._expected: dict[TopicPartition, int] = {}
+        self._gathering = Gathering()
+        self._waiting: asyncio.Task[list[Run]] | None = None
 
     async def run(self, agents_behind: Callable[[], bool]) -> None:
-        """Forward records until `draining`. An offset is committed once Kafka has its packs."""
-        while not self.draining:
+        """Forward records until `drain`. An offset is committed once Kafka has its packs."""
+        while not self._draining:
             started = self._clock.monotonic()
-            fetched = await self.consumer.getmany(timeout_ms=200, max_records=BATCH_ITEMS)
-            await self._measure_lag(unsent=sum(map(len, fetched.values())))
-            await self._note_losses(fetched)
-            for decoded in _decoded([record for records in fetched.values() for record in records]):
-                await self._forward(decoded)
-            if fetched:
-                # After a rebalance this fails, and the new owner reads the records again.
-                with suppress(KafkaError):
-                    await self.consumer.commit({place: self._expected[place] for place in fetched})
-            await self._measure_lag(unsent=0)
-            if self.lag < BATCH_ITEMS:
+            runs = await self._first_runs()
+            while runs:
+                await self._gather(runs)
+                runs = await self._further_runs(started)
+            await self._forward()
+            await self._note_emptied()
+            await self._measure_lag()
+            if self.lag < MOST_ITEMS:
                 await asyncio.sleep(started + self._linger() - self._clock.monotonic())
             # Agents that are behind catch up faster on fewer, larger packs.
             while agents_behind() and self._clock.monotonic() < started + LONGEST_LINGER_SECONDS:
-                await asyncio.sleep(0.01)
+                await asyncio.sleep(0.02)
+
+    def drain(self) -> None:
+        """Have `run` forward what it has in hand, and return."""
+        self._draining = True
+        if self._waiting:
+            self._waiting.cancel()
+
+    async def _first_runs(self) -> list[Run]:
+        self._waiting = asyncio.create_task(self.consumer.runs(0.2 if self.lag else IDLE_SECONDS))
+        await asyncio.wait([self._waiting])
+        waited, self._waiting = self._waiting, None
+        return [] if waited.cancelled() else waited.result()
+
+    async def _further_runs(self, started: float) -> list[Run]:
+        """A backlog fills the batch, though that takes several fetches."""
+        if self._gathering.full or self._clock.monotonic() > started + LONGEST_LINGER_SECONDS:
+            return []
+        if runs := await self.consumer.runs(0):
+            return runs
+        await self._measure_lag()
+        return await self.consumer.runs(0.2) if self.lag > self._gathering.records else []
+
+    async def _gather(self, runs: list[Run]) -> None:
+        for run in runs:
+            await self._note_start(run)
+            while rest := self._gathering.add(run):
+                run = rest
+                await self._forward()
 
     def _linger(self) -> float:
         """Every intake sends to every partition, so the more there are, the longer each waits."""
@@ -105,23 +125,17 @@ class Intake:
         intakes = partitions / (len(self.consumer.assignment()) or partitions or 1)
         return min(LINGER_SECONDS * max(intakes / 3, 1), LONGEST_LINGER_SECONDS)
 
-    async def _forward(self, decoded: Decoded) -> None:
-        records, items, counts = decoded.records, decoded.items, np.array(decoded.counts)
-        sources = np.repeat(np.arange(len(records)), counts)
-        partitions, offsets = (
-            np.fromiter(map(attrgetter(name), records), np.int64, len(records))[sources]
-            for name in ("partition", "offset")
-        )
-        origins = origin_of(self._posts_epoch, 0) + partitions
-        arrivals = self._arrivals(records)[sources]
-        positions = offsets << POSITION_BITS | places_in_runs(sources)
-        skips = defaultdict(list)
-        for index, item in enumerate(items):
-            if type(item) is Skip and item.broken:
-                skips[sources[index]].append(item)
-        broken = [self._set_aside(records[source], own) for source, own in skips.items()]
-        await asyncio.gather(self._send(Batch(items, origins, positions, arrivals)), *broken)
-        self._counters.records.inc(len(records))
+    async def _forward(self) -> None:
+        if not self._gathering.records:
+            return
+        await self._measure_lag()
+        gathered, self._gathering = self._gathering, Gathering()
+        batch = gathered.batch(self._posts_epoch, self._clock.time())
+        await asyncio.gather(self._send(batch), *map(self._set_aside, gathered.letters))
+        self._counters.records.inc(gathered.records)
+        # After a rebalance this fails, and the new owner reads the records again.
+        with suppress(KafkaError):
+            await self.consumer.commit(gathered.ends)
 
     async def _send(self, batch: Batch) -> None:
         async def in_order(partition: int, packs: list[Pack]) -> None:
@@ -133,28 +147,34 @@ class Intake:
             by_partition[partition].append(pack)
         await asyncio.gather(*map(in_order, by_partition.keys(), by_partition.values()))
 
-    async def _set_aside(self, record: ConsumerRecord, skips: list[Skip]) -> None:
-        for value, headers in dead_letters(record, skips):
+    async def _set_aside(self, letters: list[Letter]) -> None:
+        for value, headers in letters:
             await self._producer.send(self._topics.dead_letters, value, headers=headers)
             self._counters.dead_letters.inc()
 
-    async def _note_losses(self, fetched: dict[TopicPartition, list[ConsumerRecord]]) -> None:
-        """Report a gap wherever the topic's retention has overtaken the workers."""
-        for place in self.consumer.assignment() | fetched.keys():
-            expected, until = self._expected.get(place, 0), self._clock.time()
+    async def _note_start(self, run: Run) -> None:
+        """Report a gap if the topic's retention has overtaken the workers before this run."""
+        place, expected = run.place, self._expected.get(run.place, 0)
+        if run.offsets[0] < expected:
+            await self._forward()  # Read again after a rebalance. A batch's positions must rise.
+        elif run.offsets[0] > expected and run.opens_fetch:
+            oldest = (await self.consumer.beginning_offsets([place]))[place]
+            if oldest > expected:
+                await self._forward()
+                await self._note_loss(place, oldest, min(run.stored, self._clock.time()))
+        self._expected[place] = run.offsets[-1] + 1
+
+    async def _note_emptied(self) -> None:
+        """Report a gap where retention has left no record to show it."""
+        for place in self.consumer.assignment():
             oldest, end = self._extent(place.partition)
-            if records := fetched.get(place):
-                oldest, until = records[0].offset, float(self._arrivals(records[:1])[0])
-                if oldest != expected:
-                    oldest = (await self.consumer.beginning_offsets([place]))[place]
-            if (records or oldest == end) and oldest > expected:
-                await self._note_loss(place, oldest, until)
-            if records:
-                self._expected[place] = records[-1].offset + 1
+            if oldest == end > self._expected.get(place, 0):
+                await self._note_loss(place, oldest, self._clock.time())
 
     async def _note_loss(self, place: TopicPartition, oldest: int, until: float) -> None:
         if oldest > (await self.consumer.committed(place) or 0):
             self.lag += 1  # So that nothing looks settled until the ledgers have been asked.
+            self.on_change()
             while self._view.missing(self._clock.time()):
                 await asyncio.sleep(0.1)
             origin = origin_of(self._posts_epoch, place.partition)
@@ -163,13 +183,8 @@ class Intake:
                 await self._send(Batch([gap], *map(np.array, where)))
         self._expected[place] = oldest
 
-    def _arrivals(self, records: list[ConsumerRecord]) -> np.ndarray:
-        """Expiry counts from arrival, so only a broker's own timestamp is believed."""
-        stamps = [r.timestamp if r.timestamp_type == _BROKER_TIME else np.inf for r in records]
-        return np.minimum(np.array(stamps) / 1000, self._clock.time())
-
-    async def _measure_lag(self, unsent: int) -> None:
-        lag, known = unsent, True
+    async def _measure_lag(self) -> None:
+        lag, known = self._gathering.records, True
         for place in self.consumer.assignment():
             # A rebalance can take the partition away between these calls.
             with suppress(KafkaError, AssertionError):
@@ -177,16 +192,6 @@ class Intake:
                     known = False
                 else:
                     lag += max(end - await self.consumer.position(place), 0)
+        if lag + (not known) != self.lag:
+            self.on_change()
         self.lag, self.lag_known = lag + (not known), known
-
-
-def _decoded(records: list[ConsumerRecord]) -> Iterator[Decoded]:
-    """In batches of bounded size, since one record can hold thousands of posts."""
-    items, counts, start = [], [], 0
-    for end, record in enumerate(records, 1):
-        decoded = decode_record(record.value or b"")
-        items += decoded
-        counts.append(len(decoded))
-        if len(items) >= BATCH_ITEMS or end == len(records):
-            yield Decoded(records[start:end], items, counts)
-            items, counts, start = [], [], end

@@ -1,10 +1,15 @@
 """Works out which records of the posts topic Kafka deleted before any worker had read them."""
 
+from time import time_ns
+
 from ..ingest.events import Event
+from ..ingest.packs import Note, Pack
 from ..kafka.topics import TEXT_RETENTION
 from ..results.cluster_view import ClusterView
 
 LOST_UNREAD = "Kafka deleted posts before a worker read them"
+LOST_SINCE_BACKUP = "Kafka was restored from a back-up, and any later posts are lost"
+OWN_ORIGIN = 2**31  # From here on, origins are for workers' own notes.
 POSITION_BITS = 24  # A position is a record's offset, then an item's place in the record.
 _ORIGIN_BITS = 32
 
@@ -22,6 +27,12 @@ def partition_of(origin: int) -> int:
 def lost_period(last_arrival: float, until: float) -> tuple[float, float]:
     """Date a loss from the last post before it or, failing that, by how long Kafka keeps posts."""
     return last_arrival if 0 < last_arrival <= until else until - TEXT_RETENTION / 1000, until
+
+
+def restored_gap(last_written: float, now: float) -> Pack:
+    """Return the pack that marks the time between a ledger's end in a back-up and its restore."""
+    period = lost_period(last_written, now)
+    return Pack.of_notes([Note(OWN_ORIGIN + 2, time_ns(), LOST_SINCE_BACKUP, period)])
 
 
 def unread_gap(view: ClusterView, origin: int, oldest: int, until: float) -> Event | None:

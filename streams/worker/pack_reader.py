@@ -12,10 +12,8 @@ from .clock import Clock
 from .control_channel import ControlChannel
 from .counters import Counters
 from .faust_internals import Assignment
-from .losses import LOST_UNREAD, POSITION_BITS, lost_period, partition_of
+from .losses import LOST_UNREAD, OWN_ORIGIN, POSITION_BITS, lost_period, partition_of
 from .partition_task import PartitionTask
-
-_OWN_ORIGIN = 2**31  # Notes made here have an origin that no partition of the posts topic has.
 
 
 class PackReader:
@@ -59,7 +57,7 @@ class PackReader:
         try:
             pack = codec.decode(record.value, Pack)
         except codec.DamagedDataError:
-            pack = Pack.of_notes([Note(_OWN_ORIGIN, self._base + record.offset, "damaged_pack")])
+            pack = Pack.of_notes([Note(OWN_ORIGIN, self._base + record.offset, "damaged_pack")])
         erased = await task.add(self._base + record.offset, pack)
         self._counters.events.inc(len(pack.rows))
         if erased:
@@ -77,7 +75,7 @@ class PackReader:
         period = lost_period(task.partition.report().progress.last_arrival, until)
         # A new epoch reads the topic again from its start, and has its own record of what is lost.
         again = task.partition.ledger.next_offset < self._base
-        notes = [] if again else [Note(_OWN_ORIGIN + 1, last, LOST_UNREAD, period)]
+        notes = [] if again else [Note(OWN_ORIGIN + 1, last, LOST_UNREAD, period)]
         await task.add(last, Pack.of_notes(notes))
 
 

@@ -18,7 +18,7 @@ from .pack_reader import PackReader
 from .partition_task import PartitionTask, RevokedError
 from .producer import Producer
 
-TICK_SECONDS = 0.05
+TICK_SECONDS, IDLE_SECONDS = 0.05, 2
 SCRUB_SECONDS = 3600
 FIRST_SCRUB_SECONDS = 300  # Sooner, or a worker that often restarts would never scrub.
 
@@ -39,6 +39,7 @@ class PartitionManager:
     ) -> None:
         self.tasks: dict[int, PartitionTask] = {}  # By partition.
         self.recovered = False  # Until the first assignment is loaded and scored.
+        self.on_change: Callable[[], None] = lambda: None  # Called when it has new figures.
         self._assignment, self._topics, self._view = assignment, topics, view
         self._control, self._producer, self._packs = control, producer, packs
         self._new_partition, self._clock = new_partition, clock
@@ -69,6 +70,7 @@ class PartitionManager:
         """Stop working on the partitions that have gone to other workers."""
         for number in self.tasks.keys() - assigned:
             self.tasks.pop(number).revoked = True
+        self._control.jobs()
 
     async def take(self, record: Record) -> None:
         """Give one record of the packs topic to its partition, if this worker still has that."""
@@ -76,15 +78,21 @@ class PartitionManager:
             await asyncio.sleep(TICK_SECONDS)
         if task := self.tasks.get(record.partition):
             await self._packs.take(task, record)
+            self.on_change()
 
     async def run(self) -> None:
         """Follow Kafka's assignments and run the partitions' jobs, one job at a time."""
         while True:
-            await asyncio.sleep(TICK_SECONDS)
+            # The old model's scoring is let go as soon as every partition has the new one.
+            changing = any(len(task.partition.scorings) > 1 for task in self.tasks.values())
+            await self._control.jobs.wait(
+                TICK_SECONDS if changing or not self.stable else IDLE_SECONDS
+            )
             with suppress(RevokedError):
                 if (generation := self._assignment.generation) is None:
                     continue
                 if not self.stable:
+                    self.on_change()
                     await self._take_over(generation)
                 for job in (self._aggregate, self._tidy):
                     for task in list(self.tasks.values()):
@@ -135,11 +143,15 @@ class PartitionManager:
 
     async def _rescore(self, task: PartitionTask) -> None:
         view, scorings = self._view, task.partition.scorings
+        if scorings.keys() == {view.newest.version.id}:
+            return
         for version in scorings.keys() - {view.shown().version.id, view.newest.version.id}:
             if view.newest.version.id in scorings:
                 del scorings[version]
+                self.on_change()
         if view.newest.version.id not in scorings:
             await task.run(task.partition.rescore(view.newest.version.id, view.newest.model))
+            self.on_change()
 
     async def _sample(self, task: PartitionTask) -> None:
         request, fingerprint = self._control.sample_request, self._view.newest.version.fingerprint
@@ -156,6 +168,8 @@ class PartitionManager:
         await self._packs.pass_over_deleted(task)
         if (version := self._view.newest.version.id) in task.partition.scorings:
             await task.tidy(version, self._clock.time() - self._view.campaign.expire_days * 86400)
+            if self._view.trained:  # These tallies will stand, so there is no gain in waiting.
+                await task.save_tallies(version)
 
     async def _scrub(self) -> None:
         """Erased posts linger in RocksDB's old files, and in partitions that have moved away."""

@@ -13,12 +13,13 @@ from aiokafka import AIOKafkaConsumer
 from ...models.campaign.schema import Campaign
 from ...models.discovery.explain import Answer, explain
 from ...models.methods import featurizer_of
+from ...models.primitives import codec
 from ..ingest.packs import Packer
 from ..ingest.pseudonyms import Pseudonyms
 from ..kafka.cluster import Cluster
 from ..kafka.identity_topic import Deployment
 from ..kafka.topics import Topics
-from ..results.cluster_view import ClusterView
+from ..results.cluster_view import STALE_SECONDS, ClusterView
 from ..results.metrics import registry_of
 from ..results.shares import Series
 from ..results.summarise import summarise
@@ -26,12 +27,14 @@ from ..results.summary import Summary
 from ..sheets.codebook import Codebook
 from ..state.partition import Partition
 from .agents import Agents
+from .aiokafka_internals import pace_fetches
 from .clock import SYSTEM_CLOCK, Clock
 from .control_channel import ControlChannel
 from .counters import Counters
-from .heartbeats import HEARTBEAT_SECONDS, send_heartbeats
+from .heartbeats import HEARTBEAT_SECONDS, Heartbeats
 from .intake import Intake, posts_consumer
 from .leader import Leader
+from .losses import restored_gap
 from .pack_reader import PackReader
 from .partition_manager import PartitionManager
 from .producer import Producer, producer_client
@@ -67,7 +70,7 @@ class Worker:
         self._clock = clock
         counters, featurizer = Counters(self.registry), featurizer_of(campaign)
         featurizer.term_sets(["warm"])  # Loads the stemmer now, and not in the first post's time.
-        topics = Topics(campaign)
+        topics = self._topics = Topics(campaign)
         view = self._view = ClusterView(campaign)
         view.lost_with_topics = deployment.gaps
         producer = self._producer = Producer(producer_client(cluster), counters, clock)
@@ -96,7 +99,9 @@ class Worker:
         self._leader = Leader(topics, view, control, producer, self._trainer, clock)
         agents.add(topics.packs, self._manager.take, self._fail)
         agents.add(topics.samples, self._trainer.take, self._fail)
-        agents.assignment.on_change(self._on_assigned)
+        agents.assignment.on_change(self._on_assigned, lambda: not self._manager.stable)
+        parts = self._intake, self._manager, self._trainer, producer
+        self._heartbeats = Heartbeats(view, control, parts, clock)
 
     @property
     def ready(self) -> bool:
@@ -154,14 +159,14 @@ class Worker:
         await asyncio.gather(self._producer.client.start(), self._control.consumer.start())
         numbers, assignment = range(self._view.campaign.partitions), self._agents.assignment
         tables = [table for number in numbers for table in assignment.tables(number)]
-        await discard_diverged(self._control.consumer, tables)
+        await discard_diverged(self._control.consumer, tables, self._note_rewound)
         await self._control.catch_up()
-        fingerprint = self._view.newest.version.fingerprint
-        parts = self._intake, self._manager, self._trainer, self._producer
+        read = self._topics.reports, self._topics.models
+        pace_fetches(self._control.consumer, read, STALE_SECONDS, calm_seconds=0)
         for loop in (
             self._control.run(),
             self._manager.run(),
-            send_heartbeats(fingerprint, self._control, parts, self._clock),
+            self._heartbeats.run(),
             assignment.raise_on_crash(),
             self._watch.run(self._manager.next_offsets, self._caught_up),
         ):
@@ -169,16 +174,23 @@ class Worker:
         self._spawn(self._leader.run(self._leading))
         self._spawn(self._agents.start())
         await self._intake.consumer.start()
+        pace_fetches(self._intake.consumer, [self._topics.posts])
         await self._intake.run(lambda: self._manager.lag > len(self._manager.tasks))
 
+    async def _note_rewound(self, topic: str, last_written: float) -> None:
+        if topic == self._topics.ledger:
+            gap = restored_gap(last_written, self._clock.time())
+            await self._producer.send(self._topics.packs, codec.encode(gap))
+
     async def _drain(self) -> None:
-        self._intake.draining = True
+        self._intake.drain()
         if self._manager.recovered:
             await asyncio.wait([self._loops[0]])  # Intake finishes its batch, and commits.
             await asyncio.sleep(3 * HEARTBEAT_SECONDS)
             await self._manager.save_tallies()
             while self._manager.lag:
                 await asyncio.sleep(HEARTBEAT_SECONDS)
+            await self._heartbeats.send_if_due()
             await asyncio.sleep(3 * HEARTBEAT_SECONDS)
             if self._leading():
                 await self._leader.publish()

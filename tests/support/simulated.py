@@ -20,7 +20,6 @@ from factionwatch.streams.kafka.identity_topic import Deployment
 from factionwatch.streams.kafka.survey import Extent
 from factionwatch.streams.kafka.topics import Topics
 from factionwatch.streams.results.cluster_view import ClusterView
-from factionwatch.streams.results.heartbeat import Heartbeat
 from factionwatch.streams.results.summarise import summarise
 from factionwatch.streams.state.partition import Partition
 from factionwatch.streams.training.model_version import train
@@ -28,6 +27,7 @@ from factionwatch.streams.training.sampling import SamplePart
 from factionwatch.streams.worker.agents import Record
 from factionwatch.streams.worker.control_channel import ControlChannel
 from factionwatch.streams.worker.counters import Counters
+from factionwatch.streams.worker.heartbeats import Heartbeats
 from factionwatch.streams.worker.leader import Leader
 from factionwatch.streams.worker.pack_reader import PackReader
 from factionwatch.streams.worker.partition_manager import PartitionManager
@@ -71,6 +71,8 @@ def posts(*authors, text="#voteoak", id="1"):
 
 class Kafka:
     """Stands in for the worker's producer, and keeps what it is sent."""
+
+    stalled = None
 
     def __init__(self, clock):
         self.clock, self.latency = clock, 0.001
@@ -183,6 +185,9 @@ class Parts:
         )
         self.trainer = Trainer(view, control, self.training, featurizer, counters, clock)
         self.leader = Leader(topics, view, control, kafka, self.trainer, clock)
+        self.intake = SimpleNamespace(lag=0)
+        parts = self.intake, self.manager, self.trainer, kafka
+        self._heartbeats = Heartbeats(view, control, parts, clock)
 
     async def __aenter__(self):
         loops = [
@@ -191,7 +196,7 @@ class Parts:
             self.leader.run(lambda: self.leading and self.manager.stable),
             self._agent(self.assignment.positions, self.manager.take),
             self._agent(self._from_now(self.topics.samples), self.trainer.take),
-            self._heartbeat(),
+            self._heartbeats.run(),
         ]
         self._loops = [asyncio.create_task(loop) for loop in loops]
         return self
@@ -229,10 +234,3 @@ class Parts:
             await take(
                 Record(record.partition, record.offset, record.timestamp / 1000, record.value)
             )
-
-    async def _heartbeat(self):
-        fingerprint, manager = self.view.newest.version.fingerprint, self.manager
-        while True:
-            await asyncio.sleep(0.25)
-            news = manager.reports(), manager.lag, self.trainer.error
-            await self.control.send(Heartbeat("worker", fingerprint, 0, *news))

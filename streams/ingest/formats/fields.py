@@ -18,6 +18,7 @@ Reading = Event | Skip | list[Event | Skip]
 _WHOLE_FLOAT = re.compile(r"(\d{1,15})[.,]0+")
 _FLOAT = re.compile(r"\d+[.,]0+|\d(?:[.,]\d+[eE]\+?|[eE]\+)\d+")
 _TAG = re.compile(r"[#＃](\w+)")
+_AFTER_TAG = frozenset(".,:;!?…#\n")
 
 
 class UnreadableError(Exception):
@@ -136,13 +137,19 @@ def unescape_x(text: str) -> str:
 
 def with_tags(text: str, tags: Sequence[str]) -> str:
     """Append the hashtags that a post lists but that its text lacks."""
-    spaced = text + " " if len(tags) < 30 else ""  # A short cut, which many tags would make slow.
-    if missing := [tag for tag in tags if f"#{tag} " not in spaced]:
-        written = set(_TAG.findall(text))
-        # A listed tag is one tag, whatever it holds.
-        added = ["#" + "".join(tag.lstrip("#").split()) for tag in missing if tag not in written]
-        return " ".join([text, *added]).lstrip()
-    return text
+    # Looking for each tag in turn is a short cut, which many tags would make slow.
+    missing, spaced = [], text + " " if len(tags) < 30 else ""
+    for tag in tags:
+        if f"#{tag} " not in spaced and not (
+            spaced.partition(f"#{tag}")[2][:1] in _AFTER_TAG and tag.isalnum()
+        ):
+            missing.append(tag)
+    if not missing:
+        return text
+    written = set(_TAG.findall(text))
+    # A listed tag is one tag, whatever it holds.
+    added = ["#" + "".join(tag.lstrip("#").split()) for tag in missing if tag not in written]
+    return " ".join([text, *added]).lstrip()
 
 
 def first_version(id: str, history: Sequence[str] | None) -> tuple[str, int]:

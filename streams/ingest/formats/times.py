@@ -24,8 +24,8 @@ ZONE_HOURS = {
     "UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9,
     "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
 }  # fmt: skip
-_PAST_THE_HOUR = {f":{n // 60:02}:{n % 60:02}": n for n in range(3600)}
-_PAST_THE_HOUR |= {f":{minute:02}": minute * 60 for minute in range(60)}
+_PAST_THE_HOUR = {f"{n // 60:02}:{n % 60:02}": n for n in range(3600)}
+_PAST_THE_HOUR |= {f"{minute:02}": minute * 60 for minute in range(60)}
 _MOST_HOURS = 50_000
 _HOURS: dict[tuple[str, str], float] = {}  # When each began, by the text around its minutes.
 
@@ -70,15 +70,18 @@ def seconds(value: Time, dates: Dates | None = None) -> float | None:
             time = moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
             if 0 <= time < LATEST:
                 return time
-    if not value:
-        return None
     # Posts come many to the hour, so each hour's spelling is worked out once.
-    colon = value.find(":")
-    end = colon + (6 if value[colon + 3 : colon + 4] == ":" else 3)
-    past = _PAST_THE_HOUR.get(value[colon:end])
-    hours, hour = dates.hours if dates else _HOURS, (value[:colon], value[end:])
+    before, _, after = value.partition(":")
+    if (past := _PAST_THE_HOUR.get(after[:5])) is not None:
+        hour = before, after[5:]
+    else:
+        hour = before, after[2:]
+        past = None if after[2:3] == ":" else _PAST_THE_HOUR.get(after[:2])
+    hours = dates.hours if dates else _HOURS
     if past is not None and (start := hours.get(hour)) is not None:
         return start + past
+    if not value:
+        return None
     try:
         time = _spelled(value.strip(), dates) if len(value) <= 80 else -1
     except (ValueError, ArithmeticError):
@@ -87,7 +90,7 @@ def seconds(value: Time, dates: Dates | None = None) -> float | None:
         return None
     if 0 <= time < LATEST:
         clock = CLOCK.search(value)
-        if past is not None and past <= time and clock and clock.end(1) == colon:
+        if past is not None and past <= time and clock and clock.end(1) == len(before):
             if len(hours) > _MOST_HOURS:
                 hours.clear()
             hours[hour] = time - past

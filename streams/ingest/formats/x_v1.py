@@ -94,7 +94,9 @@ class Post(Format):
         user, original, edits = self.user, self.retweeted_status, self.edit_history
         if self.text is None and self.full_text is None and not (original or self.extended_tweet):
             return None
-        id, version = first_version(str(self.id_str), edits.edit_tweet_ids if edits else None)
+        id, version = str(self.id_str), 0
+        if edits:
+            id, version = first_version(id, edits.edit_tweet_ids)
         return post(
             id,
             user.key(),

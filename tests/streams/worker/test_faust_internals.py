@@ -1,4 +1,4 @@
-"""Fails when Faust or aiokafka changes an internal name that the worker relies on."""
+"""Fails when Faust changes an internal name that the worker relies on."""
 
 import ast
 import asyncio
@@ -6,7 +6,6 @@ import inspect
 import os
 
 import pytest
-from aiokafka.consumer.fetcher import Fetcher
 from faust.transport.drivers.aiokafka import AIOKafkaConsumerThread
 from faust.types import TP
 
@@ -105,7 +104,6 @@ def test_the_consumer_is_as_it_was(with_app):
             assert inspect.iscoroutinefunction(method) == (name != "highwater")
 
     with_app(check)
-    assert "self._fetch_max_wait_ms" in inspect.getsource(Fetcher._get_actions_per_node)
 
 
 def nodes(path):

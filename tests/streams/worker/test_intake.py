@@ -10,8 +10,11 @@ from factionwatch.models.primitives import codec
 from factionwatch.streams.ingest.packs import Pack, Packer
 from factionwatch.streams.kafka.topics import Topics
 from factionwatch.streams.results.cluster_view import ClusterView
+from factionwatch.streams.worker import gathering
+from factionwatch.streams.worker.aiokafka_internals import Run
 from factionwatch.streams.worker.counters import Counters
 from factionwatch.streams.worker.intake import Intake
+from factionwatch.streams.worker.losses import POSITION_BITS
 from support.simulated import CAMPAIGN, KEY, Kafka, simulate
 
 TOPICS = Topics(CAMPAIGN)
@@ -25,11 +28,14 @@ class Consumer:
         self.last_commit = commit
         self._kafka, self._next = kafka, commit or 0
 
-    async def getmany(self, timeout_ms, max_records):
-        records = self._kafka.logs[PLACE][await self.position(PLACE) :][:max_records]
+    async def runs(self, seconds):
+        deadline = self._kafka.clock.monotonic() + seconds
+        while not (records := self._kafka.logs[PLACE][await self.position(PLACE) :]):
+            if self._kafka.clock.monotonic() >= deadline:
+                return []
+            await asyncio.sleep(0.001)
         self._next += len(records)
-        await asyncio.sleep(0.001 if records else timeout_ms / 1000)
-        return {PLACE: records} if records else {}
+        return [Run(PLACE, [r.offset], [r.value], r.timestamp / 1000, True) for r in records]
 
     async def position(self, place):
         self._next = max(self._next, self._kafka.oldest[place])
@@ -61,7 +67,7 @@ async def reading(kafka, commit=None, behind=False):
     intake = Intake(*source, ClusterView(CAMPAIGN), packer, kafka, counters, kafka.clock)
     running = asyncio.create_task(intake.run(lambda: behind))
     yield intake
-    intake.draining = True
+    intake.drain()
     await running
 
 
@@ -100,5 +106,35 @@ def test_a_trickle_is_gathered_and_for_longer_while_the_agents_are_behind():
             assert sum(len(pack.rows) for pack in packs(kafka)) == 300
             counts.append(len(packs(kafka)))
         assert counts == [21, 7]  # Three seconds, in turns of 0.15 s and of 0.5 s.
+
+    simulate(scenario)
+
+
+def test_every_item_keeps_its_record_s_offset_however_the_records_are_cut_into_batches(monkeypatch):
+    monkeypatch.setattr(gathering, "MOST_ITEMS", 3)
+    line = json.dumps({"id": "1", "author": "ann", "text": "oak"}).encode()
+    values = [line, b"\n".join([line] * 3), line, line + b"\n{"]
+    first, second = gathering.Gathering(), gathering.Gathering()
+    assert second.add(first.add(Run(PLACE, [4, 5, 8, 9], values, 50.0, True))) is None
+    batches = [part.batch(0, now=60) for part in (first, second)]
+    places = [[divmod(p, 2**POSITION_BITS) for p in batch.positions.tolist()] for batch in batches]
+    assert places == [[(4, 0), (5, 0), (5, 1), (5, 2)], [(8, 0), (9, 0), (9, 1)]]
+    assert (first.ends, second.ends, batches[0].arrivals[0]) == ({PLACE: 6}, {PLACE: 10}, 50)
+    ((letter,),) = second.letters
+    assert (letter[0], dict(letter[1])["origin"]) == (b"{", f"{PLACE.topic}:0:9".encode())
+
+
+def test_records_that_come_again_after_a_rebalance_go_in_a_pack_of_their_own():
+    async def scenario(clock):
+        post(kafka := Kafka(clock), 1)
+        async with reading(kafka) as intake:
+            runs = intake.consumer.runs
+
+            async def twice(seconds):
+                return await runs(seconds) * 2
+
+            intake.consumer.runs = twice
+            await asyncio.sleep(1)
+        assert [pack.positions.tolist() for pack in packs(kafka)] == [[0], [0]]
 
     simulate(scenario)

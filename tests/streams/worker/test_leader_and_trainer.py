@@ -1,6 +1,6 @@
 import json
 
-from factionwatch.streams.worker.leader import AGGREGATES_SECONDS
+from factionwatch.streams.worker.leader import AGGREGATES_SECONDS, IDLE_SECONDS
 from factionwatch.streams.worker.trainer import SAMPLE_SECONDS
 from support.simulated import Kafka, Parts, posts, simulate
 
@@ -22,13 +22,13 @@ def losing(worker, lost):
     return faults
 
 
-def test_the_leader_publishes_a_change_at_once_and_no_change_every_five_seconds():
+def test_the_leader_publishes_a_change_at_once_and_no_change_now_and_then():
     async def scenario(clock):
         async with Parts(Kafka(clock)) as worker:
             await worker.after(10)
             before = len(scores(worker))
-            await worker.after(21)
-            assert len(scores(worker)) - before == 4
+            await worker.after(2 * IDLE_SECONDS + 3)
+            assert len(scores(worker)) - before == 2
             worker.send(posts("ann"))
             await worker.after(0.6)
             assert json.loads(scores(worker)[-1].value)["posts"]["counted"] == 1

@@ -87,6 +87,7 @@ def test_soon_and_then_each_hour_own_tables_are_compacted_and_those_that_moved_a
             worker.send(OAKS + ELMS)
             await worker.after(7)
             worker.assignment.assigned, worker.assignment.generation = [0], 2
+            worker.manager.drop_unassigned([0])
             own, moved = map(worker.assignment.tables, (0, 1))
             assert (await worker.after_a_long(280)).stream.missing == [1]
             assert all(moved)

@@ -128,7 +128,7 @@ def test_a_snapshot_is_restored_under_state_folders_that_are_ahead_of_it(own, tm
     first = holding(fleet, 90)
     subprocess.run(["cp", "-R", data, tmp_path / "snapshot"], check=True)  # Keeps files sparse.
     fleet.produce(votes(range(90, 120)))
-    first.start().settles_at(120)
+    later = first.start().settles_at(120)
     first.stop()
     shutil.copytree(first.state, tmp_path / "ahead")
     ahead = fleet.survey().extents[fleet.topics.ledger, 0].end
@@ -137,7 +137,10 @@ def test_a_snapshot_is_restored_under_state_folders_that_are_ahead_of_it(own, tm
     (tmp_path / "snapshot").rename(data)
     broker.start()
     assert eventually(fleet.survey).extents[fleet.topics.ledger, 0].end < ahead
-    first.start().settles_at(90)
+    (gap,) = first.start().wait_for(gaps)["source"]["gaps"]
+    assert gap["reason"].startswith("Kafka was restored from a back-up")
+    assert gap["start"] <= later["source"]["last_post"] <= gap["end"]
+    first.settles_at(90)
 
     # Once Kafka has given the same offsets to other records, they alone no longer tell.
     count = 90
