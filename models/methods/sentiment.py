@@ -1,5 +1,6 @@
 """The paper's "sentiment analysis with NLP". TextBlob's English lexicon stands in for CoreNLP."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -12,10 +13,11 @@ from ..primitives.arrays import Floats
 from ..text.language import language_code
 from ..text.term_sets import TermSets
 from ..text.terms import Kind, term
+from ..text.tokens import fold
 from .diagnostics import Diagnostics
 from .polarity import Polarity
 from .sample import Sample
-from .volume import Opinions, mention_warnings
+from .volume import Opinions, mention_warnings, mentions_of
 
 MAX_CHARACTERS = 3000
 # CoreNLP's five grades, from very negative to very positive, and the polarities between them.
@@ -41,6 +43,13 @@ class Sentiment(Opinions):
 def extra_terms(campaign: Campaign) -> tuple[str, ExtraTerms]:
     """Name and return the term that records each post's sentiment, since its text is not kept."""
     return "sentiment-1", _grades
+
+
+def grades_where_named(campaign: Campaign) -> ExtraTerms:
+    """Grade only the posts that may name a faction. For a run in which the names cannot change."""
+    words = (fold(word).strip().lstrip("#@") for group in mentions_of(campaign) for word in group)
+    named = re.compile("|".join(map(re.escape, words))).search
+    return lambda texts: _grades([text if named(fold(text)) else "" for text in texts])
 
 
 def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:

@@ -77,7 +77,7 @@ class Opinions(Volume):
 
     def __init__(self, campaign: Campaign) -> None:
         super().__init__(campaign)
-        groups = [faction.mentions or (name,) for name, faction in campaign.factions.items()]
+        groups = mentions_of(campaign)
         tagged = [
             [*words, *(f"#{word}" for word in words if word[0].isalnum())] for words in groups
         ]
@@ -93,6 +93,11 @@ class Opinions(Volume):
         sentiment = self.sentiment(term_sets)[:, None] * (subject != UNDECIDED)
         against = (-sentiment).clip(0) / (self.factions - 1)
         return np.where(subject == np.arange(self.factions), sentiment.clip(0), against)
+
+
+def mentions_of(campaign: Campaign) -> list[tuple[str, ...]]:
+    """Return the words by which a post names each faction."""
+    return [faction.mentions or (name,) for name, faction in campaign.factions.items()]
 
 
 def mention_warnings(campaign: Campaign) -> list[str]:

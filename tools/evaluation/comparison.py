@@ -5,11 +5,13 @@ from typing import get_args
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...models.campaign.file import campaign_warnings
 from ...models.campaign.schema import Campaign, MethodName
 from ...models.features.featurizer import Featurizer
 from ...models.methods import extra_terms_of
+from ...models.methods.sentiment import grades_where_named
 from ...models.methods.supervised import campaign_model
 from ...models.places.regions import Atlas
 from ...models.text.term_sets import TermSets
@@ -25,6 +27,9 @@ from .regional import RegionalErrors, Representativeness, regional_errors, repre
 from .timeline import Calendar, Day, Timeline
 from .truth import LabelErrors, Labels, Truth
 from .votes import VoteErrors, vote_errors
+
+# No window is reported, and those of one second take next to no time to work out.
+_WINDOW_HOURS = 1 / 3600
 
 
 class MethodResult(Struct):
@@ -85,7 +90,7 @@ def evaluate(
     say: Callable[[str], None],
 ) -> Evaluation:
     """Read the posts once, replay the days under the first method, and then run the others."""
-    first = campaign.with_method(methods[0])
+    first = replace(campaign, method=methods[0], window_hours=_WINDOW_HOURS)
     engine = Engine(first, keep_names=True, featurizer=_featurizer(campaign, methods))
     timeline, statements = Timeline(), Statements(campaign)
     for batch in batches:
@@ -107,7 +112,7 @@ def evaluate(
     for method in methods:
         if method != first.method:
             say(f"Running {method}")
-            engine.retrain(campaign.with_method(method))
+            engine.retrain(first.with_method(method))
         summary = engine.summary()
         results[method] = _result(campaign, summary, official, truth.errors(engine, summary))
     polls = {name: region.polls for name, region in campaign.regions.items() if region.polls}
@@ -133,7 +138,9 @@ def evaluate(
 
 
 def _featurizer(campaign: Campaign, methods: Sequence[MethodName]) -> Featurizer:
-    makers = dict(extra_terms_of(campaign.with_method(method)) for method in methods)
+    makers = dict(extra_terms_of(campaign.with_method(m)) for m in methods if m != "sentiment")
+    if "sentiment" in methods:
+        makers["sentiment"] = grades_where_named(campaign)
 
     def extra_terms(texts: Sequence[str]) -> TermSets:
         parts = [make(texts) for make in makers.values() if make]
