@@ -30,6 +30,7 @@ COMMANDS = (
     "demo --seconds 0",
     "inspect ARCHIVE",
     "explore ARCHIVE --out drafted.toml",
+    "explore ARCHIVE --factions 2 --out divided.toml",
     "explore ARCHIVE --term #voteferry --campaign campaign.toml",
     "sample ARCHIVE --out drawn.csv",
     "replay ARCHIVE",
@@ -54,7 +55,7 @@ BESIDE_WORKER = (
     "watch --once",
     "classify puffins --broker BROKER",
     "sample --live --out live.csv",
-    "forget 1001 --state collectors",
+    "forget 1001 --state .",
 )
 INPUTS: dict[str, Callable[[], str]] = {
     "ARCHIVE": lambda: ARCHIVE,

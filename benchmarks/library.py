@@ -83,11 +83,11 @@ class Inputs:
             return list(map(json.loads, file))
 
     @property
-    def result(self) -> factionwatch.Result:
+    def result(self) -> Any:
         return factionwatch.replay(ARCHIVE, CAMPAIGN)
 
     @property
-    def exploration(self) -> factionwatch.Exploration:
+    def exploration(self) -> Any:
         return factionwatch.explore(ARCHIVE, factions=2)
 
     @property
@@ -112,8 +112,11 @@ def time_call(call: str) -> str:
             names[name] = getattr(factionwatch, name)
         elif hasattr(Inputs, name):
             names[name] = getattr(inputs, name)
-    with Meter(os.getpid()) as meter:
-        eval(code, names)
+    try:
+        with Meter(os.getpid()) as meter:
+            eval(code, names)
+    except factionwatch.InputError:  # As where a small archive gives no campaign to write.
+        return "Refused"
     return cell(meter.usage)
 
 
