@@ -11,7 +11,7 @@ from ..features.featurizer import ExtraTerms
 from ..measures.adjustment import Response, Votes, adjusted, measure_response, no_response
 from ..measures.intervals import Estimate, sampled
 from ..measures.verdicts import PostVerdicts, Verdicts
-from ..primitives.arrays import Floats, softmax
+from ..primitives.arrays import Floats, normalised, softmax
 from ..primitives.columns import Columns, One, PerFaction
 from ..primitives.errors import InputError
 from ..supervised.ngrams import RECIPE, Ngrams
@@ -23,6 +23,7 @@ from .sample import Sample
 
 REVISION = 2
 MAX_EM_STEPS = 500
+HINT_ROUNDS = 3  # Few, so that a model that knows next to nothing cannot blow noise up.
 MODEL_ERROR = 0.05  # A share's standard error where accounts say nothing; 0 where all are certain.
 
 
@@ -90,8 +91,12 @@ class Supervised:
     def estimate(self, ballots: Floats) -> Estimate:
         """Give each group its own mix. An account narrows the interval as far as it is certain."""
         sums = Votes.of(ballots, self._count)
-        mix, worth = adjusted(self._response, sums)
-        accounts = sums.factions.sum(axis=1, keepdims=True)
+        response, accounts = self._response, sums.factions.sum(axis=1, keepdims=True)
+        usual = normalised(accounts * response.prior + sums.activity @ response.lift)
+        mix, worth = adjusted(response, sums)
+        # With no hint, a group is drawn towards everyone. Its own estimate is the only one here.
+        for _ in range(HINT_ROUNDS):
+            mix, _ = adjusted(response, sums, mix - usual)
         accounts = np.where(accounts > 0.5, accounts, np.nan)
         unsure = 1 - worth / accounts
         return sampled(mix + 0 * accounts, worth.clip(1e-3)).widened(MODEL_ERROR * unsure)

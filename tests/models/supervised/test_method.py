@@ -101,3 +101,13 @@ def test_files_that_are_no_model_are_refused(model, campaign, tmp_path):
     for path, message in ((tmp_path / "absent", "cannot read"), (None, "needs a model")):
         with pytest.raises(InputError, match=message):
             supervised.campaign_model(campaign_of(path))
+
+
+def test_a_window_has_the_shares_that_its_posts_would_have_alone(campaign):
+    before = labelled_posts({"Oak": 2400, "Elm": 600}, each=1, seed=5, loyalty=0.7)
+    after = labelled_posts({"Oak": 300, "Elm": 1200}, each=1, seed=6, loyalty=0.7)
+    posts = [post | {"time": 1.7e9} for post in before]
+    posts += [post | {"time": 1.71e9, "author": f"new {post['author']}"} for post in after]
+    alone = replayed(campaign, after).summary().factions["Oak"].share
+    window = replayed(campaign, posts).summary().window.factions["Oak"].share
+    assert window == pytest.approx(alone, abs=0.01)
