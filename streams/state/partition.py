@@ -12,7 +12,7 @@ from ...models.campaign.schema import Campaign
 from ...models.features.featurizer import Featurizer
 from ...models.features.keywords import NEUTRAL_AUTHOR, Keywords, keyword_term
 from ...models.methods.base import Model
-from ...models.primitives.arrays import Indices
+from ...models.primitives.arrays import Indices, distinct
 from ...models.text.term_sets import TermSets
 from ..ingest.packs import Pack
 from ..ingest.pseudonyms import Pseudonyms
@@ -95,7 +95,7 @@ class Partition:
         """Judge every post again. Other scorings go on reporting meanwhile."""
         scoring = self.scorings[version] = Scoring(model, self.post_index, self._codebook)
         for entry in self._entries():
-            scoring.score(*self._posts(entry, np.arange(len(entry.rows))))
+            scoring.score(*self._posts(entry))
             yield
         scoring.tallies.total()
         scoring.complete = True
@@ -162,12 +162,17 @@ class Partition:
     def _entries(self) -> Iterator[Entry]:
         return map(self.ledger.read, self.ledger.batches())
 
-    def _posts(self, entry: Entry, among: Indices) -> tuple[Indices, np.ndarray, TermSets]:
-        """Those of the entry's rows that are posts now held."""
-        positions, slots = self.post_index.current(entry.rows.take(among))
-        # A post that was evicted and then came again is in the ledger twice.
-        slots, first = np.unique(slots, return_index=True)
-        return self._select(entry, among[positions[first]], slots)
+    def _posts(
+        self, entry: Entry, among: Indices | None = None
+    ) -> tuple[Indices, np.ndarray, TermSets]:
+        """Those of the entry's rows, or of some of them, that are posts now held."""
+        positions, slots = self.post_index.current(
+            entry.rows if among is None else entry.rows.take(among)
+        )
+        if len(distinct(slots)) < len(slots):  # A post was evicted, and then came again.
+            slots, first = np.unique(slots, return_index=True)
+            positions = positions[first]
+        return self._select(entry, positions if among is None else among[positions], slots)
 
     def _select(
         self, entry: Entry, positions: Indices, slots: Indices

@@ -85,10 +85,13 @@ class PostIndex:
     def current(self, rows: np.ndarray) -> tuple[Indices, Indices]:
         """Return the positions and slots of those rows that are the very copy held."""
         slots = self.posts.find(rows["key"])
-        found = np.flatnonzero((slots != ABSENT) & (rows["kind"] != RowKind.STUB))
-        held = self.rows.take(slots[found])
-        same = found[np.logical_and.reduce([held[name] == rows[name][found] for name in CONTENT])]
-        return same, slots[same]
+        same = (slots != ABSENT) & (rows["kind"] != RowKind.STUB)
+        if same.any():
+            held = self.rows.take(slots)
+            for name in CONTENT:
+                same &= held[name] == rows[name]
+        positions = np.flatnonzero(same)
+        return positions, slots.take(positions)
 
     def post_slots(self) -> Indices:
         """Return the slots that hold posts, as against deletes, closes or nothing."""

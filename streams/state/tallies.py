@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...models.primitives.arrays import Floats, Indices, grown, run_starts
+from ...models.primitives.arrays import Floats, Indices, grown
 from .post_index import PostIndex
 
 CHUNK = 30_000  # Rows worked on at once, which bounds both memory and pauses.
@@ -38,15 +38,18 @@ class Tallies:
         """None takes the slots' evidence back."""
         if not len(slots):
             return
-        change = -self.evidence(slots)
-        self._evidence[slots] = 0 if evidence is None else evidence
-        change += self.evidence(slots)
-        account_slots = self._post_index.account_slots[slots]
-        order = np.argsort(account_slots)
-        starts = run_starts(account_slots[order])
-        account_slots = account_slots[order[starts]]
+        self._evidence = grown(self._evidence, self._post_index.posts.size)
+        old = self._evidence.take(slots, axis=0)
+        new = np.zeros_like(old) if evidence is None else evidence.astype(np.float16)
+        self._evidence[slots] = new
+        change = new.astype(np.float64)
+        if old.view(np.uint16).any():
+            change -= old
+        account_slots, places = np.unique(
+            self._post_index.account_slots.take(slots), return_inverse=True
+        )
         before = self.of_accounts(account_slots)
-        after = before + np.add.reduceat(change[order], starts)
+        after = before + np.column_stack([np.bincount(places, column) for column in change.T])
         self._tallies[account_slots] = after
         if self._total is not None:
             self._total += self._sum(after) - self._sum(before[before.any(axis=1)])
