@@ -55,7 +55,7 @@ def read_archives(
                 for batch in _checked(reader, joiner):
                     started = True
                     if preparers and joiner.started:
-                        preparers.takes_lines = False
+                        preparers.takes_blocks = False
                     log.count(batch)
                     log.advance(done + reader.position)
                     yield batch

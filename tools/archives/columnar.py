@@ -8,9 +8,11 @@ import pyarrow as pa
 from ...models.primitives.errors import InputError
 from ...streams.ingest.events import Event, Skip
 from ...streams.ingest.formats.fields import UnreadableError
-from ...streams.ingest.formats.rows import Layout, Options
+from ...streams.ingest.formats.rows import Options
+from .blocks import read_blocks
+from .flat_rows import FlatRows
+from .preparers import Preparers
 from .records import dict_batches
-from .tables import read_row
 
 _EXACT_FLOAT32 = 2**24  # Above it, a whole number has lost digits.
 
@@ -20,6 +22,7 @@ def arrow_batches(
     read: Callable[[list[str] | None], Iterable[pa.RecordBatch]],
     name: str,
     options: Options,
+    preparers: Preparers | None,
 ) -> Iterator[list[Event | Skip]]:
     """Yield batches of events. `read` gives at least the columns named, or all for None."""
     names = schema.names
@@ -31,7 +34,7 @@ def arrow_batches(
         for batch in read(wanted):
             yield [cells_of(batch.column(batch.schema.names.index(key))) for key in wanted]
 
-    return flat_batches(names, columns, name, options)
+    return flat_batches(names, columns, name, options, preparers)
 
 
 def nested_batches(
@@ -48,17 +51,20 @@ def flat_batches(
     read: Callable[[list[int]], Iterable[list[list[str]]]],
     name: str,
     options: Options,
+    preparers: Preparers | None,
 ) -> Iterator[list[Event | Skip]]:
     """Yield a flat table's events. `read` gives the columns at these places as text, in parts."""
     try:
-        layout, number = Layout(names, options, table=True), 1
+        reader = FlatRows(names, name, options)
     except UnreadableError as error:
         raise InputError(f"{name}: {error.args[1]}") from None
-    for part in read(layout.used):
-        blank, used = [""] * len(part[0]), dict(zip(layout.used, part, strict=True))
-        rows: Any = zip(*(used.get(place, blank) for place in range(len(names) + 1)), strict=True)
-        yield [read_row(layout, row, name, n) for n, row in enumerate(rows, number)]
-        number += len(blank)
+
+    def blocks(number: int = 1) -> Iterator[tuple[int, list[list[str]]]]:
+        for part in read(reader.layout.used):
+            yield number, part
+            number += len(part[0])
+
+    yield from read_blocks(blocks(), reader, options, preparers)
 
 
 def cells_of(column: pa.Array) -> list[str]:

@@ -15,6 +15,7 @@ from ...streams.ingest.events import Event, Skip
 from ...streams.ingest.formats.columns import find_columns
 from ...streams.ingest.formats.rows import Options
 from .columnar import arrow_batches, cells_of, flat_batches, float_cell, nested_batches
+from .preparers import Preparers
 from .records import BATCH_ROWS, dict_batches, plain_value
 
 _EXACT_FLOAT = 2**53  # From here on, a whole number may have lost digits.
@@ -22,16 +23,16 @@ _EXACT_FLOAT = 2**53  # From here on, a whole number may have lost digits.
 Batches = Iterator[list[Event | Skip]]
 
 
-def memory_batches(data: Any, name: str, options: Options) -> Batches:
+def memory_batches(data: Any, name: str, options: Options, preparers: Preparers | None) -> Batches:
     """Yield the events of a pandas frame, of anything that exports Arrow, or of dicts."""
     pandas = sys.modules.get("pandas")
     try:
         if pandas and isinstance(data, pandas.DataFrame):
-            yield from _pandas(data, name, options)
+            yield from _pandas(data, name, options, preparers)
         elif hasattr(data, "__arrow_c_stream__"):
             stream = pa.RecordBatchReader.from_stream(data)
             parts = (b.slice(at, BATCH_ROWS) for b in stream for at in range(0, len(b), BATCH_ROWS))
-            yield from arrow_batches(stream.schema, lambda _: parts, name, options)
+            yield from arrow_batches(stream.schema, lambda _: parts, name, options, preparers)
         else:
             yield from dict_batches(data, name, options)
     except pa.ArrowException as error:
@@ -42,7 +43,7 @@ def memory_batches(data: Any, name: str, options: Options) -> Batches:
         ) from None
 
 
-def _pandas(frame: Any, name: str, options: Options) -> Batches:
+def _pandas(frame: Any, name: str, options: Options, preparers: Preparers | None) -> Batches:
     """Column by column, since Arrow refuses a whole frame for one column of mixed objects."""
     names = [_column_name(label) for label in frame.columns]
     columns = [frame.iloc[:, place] for place in range(len(names))]
@@ -65,7 +66,7 @@ def _pandas(frame: Any, name: str, options: Options) -> Batches:
     def read(places: list[int]) -> Iterator[list[list[str]]]:
         return ([_cells(columns[place].iloc[part]) for place in places] for part in parts)
 
-    return flat_batches(names, read, name, options)
+    return flat_batches(names, read, name, options, preparers)
 
 
 def _column_name(label: Any) -> str:

@@ -10,11 +10,12 @@ from ...models.primitives.errors import InputError
 from ...streams.ingest.events import Event, Skip
 from ...streams.ingest.formats.rows import Options
 from .columnar import arrow_batches
+from .preparers import Preparers
 from .records import BATCH_ROWS
 
 
 def parquet_batches(
-    file: IO[bytes], name: str, options: Options
+    file: IO[bytes], name: str, options: Options, preparers: Preparers | None
 ) -> Iterator[tuple[list[Event | Skip], float]]:
     """Yield batches of events, each with the part of the file that has been read."""
     done = 0
@@ -27,7 +28,7 @@ def parquet_batches(
 
     try:
         parquet = ParquetFile(file, buffer_size=2**20, pre_buffer=False)
-        for items in arrow_batches(parquet.schema_arrow, read, name, options):
+        for items in arrow_batches(parquet.schema_arrow, read, name, options, preparers):
             yield items, done / max(parquet.metadata.num_rows, 1)
     except (pa.ArrowException, OSError, UnicodeDecodeError, OverflowError) as error:
         cause = str(error).partition("\n")[0]

@@ -1,27 +1,27 @@
 """Prepares a large replay's posts in several processes, since Python gives each a single core."""
 
-import gc
+from __future__ import annotations
+
 import os
 import subprocess
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
-from multiprocessing.connection import Connection, Pipe
+from multiprocessing.connection import Pipe
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
-import numpy as np
 
 from ...models.campaign.schema import Campaign
-from ...models.methods import featurizer_of
 from ...models.primitives.cores import cores
 from ...models.primitives.errors import FactionwatchError
 from ...streams.ingest.events import Event, Skip
-from ...streams.ingest.prepared import Prepared, Preparer
+
+if TYPE_CHECKING:
+    from ...streams.ingest.prepared import Prepared, Preparer
 
 MOST_PROCESSES = 6  # The one that merges cannot keep up with more.
 # Below both of these, starting the processes costs more than they save.
@@ -50,7 +50,7 @@ class Preparers:
     """
 
     def __init__(self, campaign: Campaign, keep_ids: bool) -> None:
-        self.takes_lines = True  # Until this process must see every post for itself.
+        self.takes_blocks = True  # Until this process must see every post for itself.
         self.leftovers: list[Prepared] = []
         self._settings = campaign, keep_ids
         self._children: list[subprocess.Popen[bytes]] = []
@@ -116,7 +116,7 @@ class Preparers:
             "PYTHONPATH": os.pathsep.join(sys.path),
             "OPENBLAS_NUM_THREADS": "1",
         }
-        command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+        command = [sys.executable, "-P", "-m", f"{__package__}.preparing_process"]
         while 1 < self._count > len(self._children):
             ours, theirs = Pipe()
             with theirs:
@@ -155,20 +155,3 @@ def _events_task(batch: Batch) -> Callable[[Preparer], Prepared] | None:
 
 def _prepare_events(events: bytes, preparer: Preparer) -> Prepared:
     return preparer.prepare(msgspec.msgpack.decode(events, type=list[Event]))
-
-
-def serve() -> None:
-    """Run a child's tasks. It ends when its parent does, since the connection then closes."""
-    gc.set_threshold(200_000)  # As the command does.
-    np.empty(2**24, np.uint8)  # Having freed so large a block, malloc stops giving memory back.
-    connection = Connection(sys.stdin.fileno())
-    with suppress(OSError, EOFError):
-        campaign, keep_ids = connection.recv()
-        preparer = Preparer(campaign, featurizer_of(campaign), keep_ids)
-        while True:
-            work: Any = connection.recv()
-            try:
-                result = work(preparer)
-            except Exception as error:
-                result = error
-            connection.send(result)

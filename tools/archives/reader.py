@@ -16,10 +16,12 @@ from ...streams.ingest.formats.decoder import Decoder
 from ...streams.ingest.formats.fields import UnreadableError
 from ...streams.ingest.formats.rows import Options
 from ...streams.ingest.formats.times import DateOrder, Dates
+from .blocks import read_blocks
 from .companions import X_SCRIPT, academic_page, is_context, x_archive_records
 from .containers import ZIP, is_tar, tar_members, zip_members
 from .documents import is_document, record_batches
 from .json_lines import JsonLines
+from .lines import line_blocks, numbered
 from .long_lists import list_opening, listed_records
 from .preparers import Preparers
 from .repairs import repaired
@@ -72,7 +74,7 @@ class SourceReader:
         dates: Dates | None = None,
         preparers: Preparers | None = None,
     ) -> None:
-        """With `preparers`, a batch of JSON Lines may come as a `PreparedBatch`."""
+        """With `preparers`, a batch may come as a `PreparedBatch`."""
         self.position = 0  # In the file's own bytes.
         self.unread_lines = 0  # Titles, headers and empty lines.
         self._source = source
@@ -85,7 +87,8 @@ class SourceReader:
             return map(repaired, self._file())
         from .frames import memory_batches
 
-        return map(repaired, memory_batches(self._source.data, self._source.name, self._options))
+        data, name = self._source.data, self._source.name
+        return map(repaired, memory_batches(data, name, self._options, self._preparers))
 
     def _file(self) -> Iterator[list[Event | Skip]]:
         source = self._source
@@ -148,12 +151,13 @@ class SourceReader:
             for records, numbers in batches:
                 yield decoder.decode(records, name, numbers)
         elif _JSON_LINE.search(head) or not head.strip():
-            lines = JsonLines(name, decoder, self._options, self._preparers)
-            yield from lines.batches(chain([first], chunks), b"\r" if b"}\r{" in head else b"\n")
-            self.unread_lines += decoder.blank_lines
+            ending, lines = b"\r" if b"}\r{" in head else b"\n", JsonLines(decoder)
+            blocks = numbered(line_blocks(chain([first], chunks), ending), ending, name)
+            yield from read_blocks(blocks, lines, self._options, self._preparers)
+            self.unread_lines += lines.unread_lines
         else:
             table = Table(name, self._options)
-            yield from table.batches(first, chunks)
+            yield from table.batches(first, chunks, self._preparers)
             self.unread_lines = table.unread_lines
         try:
             decoder.finish()
@@ -164,7 +168,9 @@ class SourceReader:
         from .parquet import parquet_batches
 
         with self._whole(chunks, stream) as file:
-            for batch, part in parquet_batches(file, self._source.name, self._options):
+            for batch, part in parquet_batches(
+                file, self._source.name, self._options, self._preparers
+            ):
                 self.position = round(part * (self._source.size or 0))
                 yield batch
 

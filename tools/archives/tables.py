@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice
 
 from ...models.primitives.errors import InputError
@@ -12,7 +13,9 @@ from ...streams.ingest.formats.advice import is_name
 from ...streams.ingest.formats.columns import find_columns
 from ...streams.ingest.formats.fields import UnreadableError
 from ...streams.ingest.formats.rows import Layout, Options
-from .lines import line_batches
+from .blocks import Maker, read_blocks
+from .lines import Lines, between_rows, line_blocks, numbered
+from .preparers import Preparers
 from .sources import AmbiguousError
 
 MAX_CELL = 2**20  # Characters. It bounds the search for a quote that is never closed.
@@ -37,41 +40,46 @@ class Table:
         self.unread_lines = 0  # Titles, headers and empty rows.
         self._name = name
         self._options = options
+        self._waiting: list[str] = []  # The lines of a row whose quoted cell is still open.
 
-    def batches(self, first: bytes, rest: Iterator[bytes]) -> Iterator[list[Event | Skip]]:
+    def batches(
+        self, first: bytes, rest: Iterator[bytes], preparers: Preparers | None = None
+    ) -> Iterator[list[Event | Skip]]:
         """Yield the events of a file, given as its first chunk of bytes and the rest."""
         ending = b"\r" if re.match(rb"[^\r\n]*+\r++[^\n]", first) else b"\n"  # Excel for Mac.
-        batches = self._text(line_batches(chain([first], rest), ending))
-        lines: list[str] = []
-        for batch in batches:
-            lines += batch
+        cut = between_rows(line_blocks(chain([first], rest), ending), ending)
+        blocks, lines = numbered(cut, ending, self._name), []
+        for block in blocks:
+            lines += _text(block)
             if self._find_header(lines[:HEADER_WITHIN]) or len(lines) >= HEADER_WITHIN:
                 break
         if not self.unread_lines:
             cause = self._why_no_header(lines[:HEADER_WITHIN])
             raise InputError(f"{self._name}: no posts can be read: {cause}")
-        number, lines = self.unread_lines + 1, lines[self.unread_lines :]
-        for batch in chain([[]], batches, [None]):
-            lines += batch or ()
-            items, used = self._read(lines, number, last=batch is None)
-            number, lines = number + used, lines[used:]
-            yield items
+        yield self._read(lines[self.unread_lines :], self.unread_lines + 1, last=False)
+        yield from read_blocks(blocks, self, self._options, preparers)
+        yield self._read(self._waiting, self._waiting_from, last=True)
 
-    def _text(self, batches: Iterator[list[bytes]]) -> Iterator[list[str]]:
-        number = 1
-        for batch in batches:
-            try:
-                # A return alone ends no row: posts hold them, unquoted.
-                text = [line.rstrip(b"\r").replace(b"\r", b" ").decode() + "\n" for line in batch]
-            except UnicodeDecodeError as error:
-                at = next(n for n, line in enumerate(batch) if not _is_utf_8(line))
-                raise AmbiguousError(
-                    f"{self._name}:{number + at}: byte {error.object[error.start]:#x} is not "
-                    "UTF-8. Save the file as CSV UTF-8, or name its encoding, such as "
-                    "--encoding cp1252 for Excel in western Europe and the Americas."
-                ) from None
-            number += len(batch)
-            yield text
+    @property
+    def within_record(self) -> bool:
+        """Whether a quoted cell goes on in the next block."""
+        return bool(self._waiting)
+
+    def read(self, block: Lines) -> list[Event | Skip]:
+        """Return the events of the rows that end in the next block."""
+        lines = self._waiting + _text(block)
+        return self._read(lines, block.first - len(self._waiting), last=False)
+
+    def twin(self) -> Maker:
+        """Return what makes a table that knows this one's header."""
+        return partial(Table._headed, self._name, self._separator, self._names)
+
+    @staticmethod
+    def _headed(name: str, separator: str, names: list[str], options: Options) -> "Table":
+        table = Table(name, options)
+        table._separator, table._names = separator, names
+        table._layout = Layout(names, options, table=True)
+        return table
 
     @_long_cells()
     def _find_header(self, lines: list[str]) -> bool:
@@ -105,8 +113,7 @@ class Table:
         raise AssertionError("a header was overlooked")
 
     @_long_cells()
-    def _read(self, lines: list[str], number: int, last: bool) -> tuple[list[Event | Skip], int]:
-        """Also returns how many lines were used: a quoted cell may go on in the next batch."""
+    def _read(self, lines: list[str], number: int, last: bool) -> list[Event | Skip]:
         items: list[Event | Skip] = []
         width, start = len(self._names), 0
         while start < len(lines):
@@ -132,7 +139,8 @@ class Table:
             # A stray quote must not swallow the rows after it.
             self._add_unquoted(lines[start], number + start, items)
             start += 1
-        return items, start
+        self._waiting, self._waiting_from = lines[start:], number + start
+        return items
 
     def _add_unquoted(self, line: str, number: int, items: list[Event | Skip]) -> None:
         row = line[:-1].split(self._separator, len(self._names))
@@ -170,6 +178,20 @@ def read_row(layout: Layout, row: list[str], name: str, number: int) -> Event | 
     if type(item) is Skip:
         item.where = f"{name}:{number}"
     return item
+
+
+def _text(block: Lines) -> list[str]:
+    lines = block.split()
+    try:
+        # A return alone ends no row: posts hold them, unquoted.
+        return [line.rstrip(b"\r").replace(b"\r", b" ").decode() + "\n" for line in lines]
+    except UnicodeDecodeError as error:
+        at = next(n for n, line in enumerate(lines) if not _is_utf_8(line))
+        raise AmbiguousError(
+            f"{block.name}:{block.first + at}: byte {error.object[error.start]:#x} is not "
+            "UTF-8. Save the file as CSV UTF-8, or name its encoding, such as "
+            "--encoding cp1252 for Excel in western Europe and the Americas."
+        ) from None
 
 
 def _candidates(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:

@@ -73,7 +73,6 @@ class Decoder:
     """Turns one source's JSON records into events, whichever format each is in."""
 
     def __init__(self, options: Options) -> None:
-        self.blank_lines = 0
         self._objects = ObjectReader(options)
         self._described = bool(options.columns)
         # A name such as payload.text reaches through its wrapper, which must then stay on.

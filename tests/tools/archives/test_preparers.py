@@ -9,13 +9,15 @@ import subprocess
 import sys
 
 import psutil
+import pyarrow as pa
 import pytest
+from pyarrow.parquet import write_table
 
 import factionwatch
 from factionwatch.models.primitives.errors import FactionwatchError
 from factionwatch.streams import engine
 from factionwatch.streams.ingest.formats import encode_event
-from factionwatch.tools.archives import preparers, unpacking
+from factionwatch.tools.archives import parquet, preparers, unpacking
 from factionwatch.tools.demo.simulation import CAMPAIGN_FILE
 from support.stories import posts
 
@@ -93,16 +95,32 @@ def test_json_lines_give_the_same_figures_tables_and_log(name, tasks, tmp_path, 
     if name == "faults":
         assert counts.skipped == {"bad_json": 1, "missing_id": 1}
         assert any("posts.jsonl:1503: bad_json" in message for message in log)
+        assert "empty rows: 2 lines" in log[-1]
     else:
         assert counts.counted == len(FILES[name].splitlines())
 
 
-def test_a_compressed_table_does_too(tasks, tmp_path, monkeypatch):
+def test_a_compressed_table_with_lines_and_stray_quotes_in_its_cells(tasks, tmp_path, monkeypatch):
     with gzip.open(path := tmp_path / "posts.csv.gz", "wt", newline="") as file:
-        rows = [(post.id, post.author, post.time, post.text) for post in POSTS]
-        csv.writer(file).writerows([("id", "author", "time", "text"), *rows, ("1", "", "", "x")])
-    (counts, *_), *_ = assert_as_on_one_core(path, tasks, monkeypatch)
-    assert (counts.counted, counts.skipped) == (len(POSTS), {"missing_author": 1})
+        file.write("id,author,time,text\n")
+        for number, post in enumerate(POSTS):
+            csv.writer(file).writerow(
+                [post.id, post.author, post.time, post.text.replace(" ", "\n")]
+            )
+            if number % 700 == 699:
+                file.write(f'x{number},ann,,a 5" nail\n\n1,,,nobody\n')
+    (counts, *_), _, _, log = assert_as_on_one_core(path, tasks, monkeypatch)
+    assert (counts.counted, counts.skipped) == (len(POSTS) + 4, {"missing_author": 4})
+    assert "empty rows: 5 lines" in log[-1]
+
+
+def test_parquet_and_a_document_that_only_one_process_can_read(tasks, tmp_path, monkeypatch):
+    monkeypatch.setattr(parquet, "BATCH_ROWS", 300)
+    records = list(map(json.loads, LINES))
+    write_table(pa.Table.from_pylist(records[:2000]), tmp_path / "a.parquet")
+    (tmp_path / "b.json").write_text(json.dumps([*records[2000:], {"id": "1"}], indent=1))
+    (counts, *_), *_ = assert_as_on_one_core(tmp_path, tasks, monkeypatch)
+    assert (counts.counted, sum(counts.skipped.values())) == (len(POSTS), 1)
 
 
 def test_a_process_that_dies_is_an_error_and_not_a_smaller_count(tasks, tmp_path, monkeypatch):
