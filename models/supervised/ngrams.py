@@ -3,20 +3,28 @@
 A worker makes them before it has seen any model, so each model is saved as weights on these.
 """
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..features.featurizer import MAX_TOKEN_LENGTH
-from ..primitives.memo import Memo
+from ..text.chunks import Chunks
 from ..text.term_sets import TermSets
 from ..text.terms import Kind, Terms, kinds, term
+from ..text.token_cache import TokenCache
 from ..text.tokens import tokenize
 
 RECIPE = "ngrams-1"  # Change it whenever the terms of any text would change.
 MAX_COUNT = 5  # A post is a set, so a token's second to fifth uses each get a term of their own.
 _EDGE = term(Kind.EXTRA, " edge")
 _EXTRA = np.uint32(Kind.EXTRA << 29)
+_MOST_CACHED = 2_000_000  # Chunks and their terms.
+# `Chunks` cuts at every control character, and this recipe only at spaces. So those that are not
+# spaces pass through it as noncharacters.
+_CONTROL = re.compile("[\0-\x08\x0e-\x1b]")
+_HIDDEN = {code: 0xFDD0 + code for code in range(32) if not chr(code).isspace()}
+_SHOWN = {hidden: code for code, hidden in _HIDDEN.items()}
 
 
 class Ngrams:
@@ -25,7 +33,7 @@ class Ngrams:
     def __init__(self, keep_tokens: bool = False) -> None:
         self.tokens: dict[int, str] = {}
         self._keep_tokens = keep_tokens
-        self._cache = Memo(self._chunk_terms)
+        self._cache = TokenCache(self._run_terms)
 
     def __call__(self, texts: Sequence[str]) -> TermSets:
         return TermSets.join(self.in_parts(texts))
@@ -35,38 +43,38 @@ class Ngrams:
         return [self._term_sets(texts[at : at + 4000]) for at in range(0, len(texts), 4000)]
 
     def _term_sets(self, texts: Sequence[str]) -> TermSets:
-        read, edge = self._cache.__getitem__, _EDGE.to_bytes(4, "little")
-        packed = [b"".join([edge, *map(read, text.split()), edge]) for text in texts]
-        sizes = np.fromiter(map(len, packed), np.intp, len(packed)) // 4
-        rows, terms = (
-            np.repeat(np.arange(len(texts)), sizes),
-            np.frombuffer(b"".join(packed), "<u4"),
-        )
+        if self._cache.size > _MOST_CACHED:
+            self._cache = TokenCache(self._run_terms)
+        if _CONTROL.search("".join(texts)):
+            texts = [text.translate(_HIDDEN) if _CONTROL.search(text) else text for text in texts]
+        chunks = Chunks(texts)
+        rows, terms = self._cache.terms(chunks, np.zeros(len(chunks.starts), np.uint64))
         typed = kinds(terms) == Kind.WORD
         parts = [(rows[typed], _mix(terms[typed], 0))]
         rows, terms = rows[~typed], terms[~typed]
-        token = terms != _EDGE
-        paired = token[:-1] | token[1:]
-        parts.append((rows[1:][paired], _mix(terms[:-1][paired], terms[1:][paired])))
-        parts.append(_counted(rows[token], terms[token]))
+        first, last = np.diff(rows, prepend=-1) != 0, np.diff(rows, append=-1) != 0
+        parts.append((rows, _mix(np.where(first, _EDGE, np.roll(terms, 1)), terms)))
+        parts += [(rows[last], _mix(terms[last], _EDGE)), _counted(rows, terms)]
         return TermSets.from_pairs(*map(np.concatenate, zip(*parts, strict=True)), len(texts))  # pyright: ignore
 
-    def _chunk_terms(self, chunk: str) -> bytes:
+    def _run_terms(self, run: str, _: int) -> list[int]:
+        chunks = (run if run.isascii() else run.translate(_SHOWN)).split()  # Other scripts' spaces.
+        return [value for chunk in chunks for value in self._chunk_terms(chunk)]
+
+    def _chunk_terms(self, chunk: str) -> list[int]:
         if chunk.startswith(("https://", "http://")):
-            return self._token_term("<link>")
+            return [self._token_term("<link>")]
         tokens = [token for token in tokenize(chunk) if len(token) <= MAX_TOKEN_LENGTH]
         if not chunk[-1].isalnum() and not (tokens and tokens[-1].endswith(chunk[-1])):
             tokens.append(chunk[-1])
-        terms = b"".join(map(self._token_term, tokens))
-        if chunk.isalpha() and chunk.islower():
-            return terms
-        return terms + term(Kind.WORD, chunk).to_bytes(4, "little")
+        terms = list(map(self._token_term, tokens))
+        return terms if chunk.isalpha() and chunk.islower() else [*terms, term(Kind.WORD, chunk)]
 
-    def _token_term(self, token: str) -> bytes:
+    def _token_term(self, token: str) -> int:
         value = term(Kind.EXTRA, token)
         if self._keep_tokens:
             self.tokens[value] = min(token, self.tokens.get(value, token))
-        return value.to_bytes(4, "little")
+        return value
 
 
 def repeat_terms(terms: Terms, earlier: np.ndarray | int) -> Terms:

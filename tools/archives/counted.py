@@ -8,7 +8,7 @@ import numpy as np
 from ...models.campaign.schema import Campaign
 from ...streams.ingest.events import Event, Skip
 from ...streams.ingest.packs import Batch, Packer
-from ...streams.ingest.pseudonyms import Pseudonyms
+from ...streams.ingest.pseudonyms import Pseudonyms, ReplayPseudonyms
 from ...streams.ingest.rows import ROW, RowKind, join_rows
 from ...streams.state.post_index import PostIndex
 from .spool import Spool
@@ -20,8 +20,9 @@ class CountedPosts:
     The text waits in an unnamed temporary file, so the posts can be gone through many times.
     """
 
-    def __init__(self, languages: Sequence[str] = (), key: str = "counted") -> None:
-        self.pseudonyms = Pseudonyms(key)
+    def __init__(self, languages: Sequence[str] = (), key: str | None = None) -> None:
+        """`key` is that of the workers' pseudonyms, which `erase` needs."""
+        self.pseudonyms = Pseudonyms(key) if key else ReplayPseudonyms()
         self._index = PostIndex()
         rules = Campaign(name="counted", factions={}, languages=tuple(languages), partitions=1)
         self._packer = Packer(rules, self.pseudonyms)

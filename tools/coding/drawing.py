@@ -1,13 +1,16 @@
 """Draws a simple random sample of accounts, each with the posts that a coder will read."""
 
 import heapq
+import math
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from ...models.primitives.arrays import distinct
 from ...streams.ingest.events import Event
+from ...streams.ingest.pseudonyms import Pseudonyms
 from ...streams.sheets.stamps import Key, draw_order, post_fingerprints
 from ..archives.counted import CountedPosts
 from ..terminal.quoting import day, quoted
@@ -30,20 +33,23 @@ def draw_accounts(
     counted: CountedPosts, size: int, draw: int, shown: int
 ) -> tuple[list[Drawn], int]:
     """Return the first accounts in the draw's order, and how many accounts there are."""
-    everyone = {post.author for batch in counted.batches() for post in batch}
-    chosen = heapq.nsmallest(size, everyone, key=partial(draw_order, draw))
-    posts: dict[str, list[Event]] = {account: [] for account in chosen}
+    order, bar = partial(draw_order, draw), math.inf
+    posts: dict[str, list[Event]] = {}  # Of the accounts that may yet be among the first.
     for batch in counted.batches():
         for post in batch:
-            if post.author in posts:
-                posts[post.author].append(post)
-    keys = _keys(counted, chosen)
-    return [_drawn(key, posts[key.account], shown) for key in keys], len(everyone)
+            if order(post.author) <= bar:
+                posts.setdefault(post.author, []).append(post)
+        if len(posts) > 2 * size:
+            posts = {account: posts[account] for account in heapq.nsmallest(size, posts, order)}
+            bar = max(map(order, posts))
+    rows = counted.rows()
+    keys = _keys(rows, counted.pseudonyms, heapq.nsmallest(size, posts, order))
+    return [_drawn(key, posts[key.account], shown) for key in keys], len(distinct(rows["account"]))
 
 
-def _keys(counted: CountedPosts, accounts: list[str]) -> list[Key]:
+def _keys(rows: np.ndarray, names: Pseudonyms, accounts: list[str]) -> list[Key]:
     """Each names its account's newest post, which is the last to expire."""
-    rows, pseudonyms = counted.rows(), counted.pseudonyms.accounts(accounts)
+    pseudonyms = names.accounts(accounts)
     rows = rows[np.isin(rows["account"], pseudonyms)]
     rows = rows[np.lexsort((post_fingerprints(rows), rows["time"]))]
     newest = dict(zip(rows["account"].tolist(), post_fingerprints(rows).tolist(), strict=True))

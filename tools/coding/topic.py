@@ -27,7 +27,7 @@ def topic_posts(cluster: Cluster, campaign: Campaign) -> CountedPosts:
     """Return the posts on the campaign's topic, less all that was deleted or forgotten."""
     topics = Topics(campaign)
     key = _workers_key(cluster, topics)
-    counted = CountedPosts(campaign.languages, key or "no workers")
+    counted = CountedPosts(campaign.languages, key)
     oldest = time.time() - campaign.expire_days * 86_400
     for records in _stored(cluster, topics.posts):
         decoded = [

@@ -138,3 +138,8 @@ from factionwatch.models.methods.supervised import Ngrams, Predictor, load_model
 Predictor(load_model({str(tmp_path / "model")!r})).predict(Ngrams()(["acorn"]))
 print(sorted({{"sklearn", "nltk"}} & sys.modules.keys()))"""
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+def test_terms_are_cut_at_any_space_and_at_no_other_control_character():
+    found = Ngrams()(["a\x07b\x1cc\xa0https://x.org\u3000Oak", "", " \n"])
+    assert (found.sizes.tolist(), int(found.terms.sum())) == ([13, 0, 0], 46113220725)
