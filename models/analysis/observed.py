@@ -13,7 +13,7 @@ from ..measures.verdicts import UNDECIDED
 from ..methods.base import Model, Placing
 from ..methods.sample import Sample
 from ..primitives.arrays import Floats, Indices, run_starts
-from ..text.terms import Kind, kinds
+from ..text.terms import Kind, of_kind
 
 FEWEST_ACCOUNTS = 10  # A figure about fewer would say too much about each.
 
@@ -78,7 +78,7 @@ class Observed:
     @cached_property
     def is_repost(self) -> np.ndarray:
         """Which posts are reposts."""
-        return self.sample.term_sets.any(kinds(self.sample.term_sets.terms) == Kind.REPOST)
+        return self.sample.term_sets.any(of_kind(self.sample.term_sets.terms, Kind.REPOST))
 
     @cached_property
     def burst(self) -> Indices:

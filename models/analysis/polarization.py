@@ -9,7 +9,7 @@ import numpy as np
 from ..measures.intervals import Z
 from ..measures.verdicts import UNDECIDED
 from ..primitives.arrays import Indices, distinct
-from ..text.terms import Kind, Vocabulary, kinds
+from ..text.terms import Kind, Vocabulary, of_kind
 from .observed import FEWEST_ACCOUNTS, Observed
 from .separation import Giveaways, audiences, giveaways, separations
 from .shapes import Measure, Pair, Polarization, Positions, Reposting, Separation
@@ -31,7 +31,7 @@ class Sides:
         term_sets = sample.term_sets.take(posts)
         self._uses = {}
         for name, wanted in MEASURES.items():
-            kept = term_sets.keep(np.isin(kinds(term_sets.terms), wanted))
+            kept = term_sets.keep(of_kind(term_sets.terms, *wanted))
             used = posts[kept.rows()]
             terms = Vocabulary(distinct(kept.terms)).columns(kept.terms)
             self._uses[name] = observed.times[used], sample.account[used], terms

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..primitives.arrays import Floats, Indices, distinct, numbered, places_in_runs
-from ..text.term_sets import TermSets
-from ..text.terms import Kind, Vocabulary, kinds, sorted_terms
+from ..text.terms import Kind, Vocabulary, kinds, of_kind, sorted_terms
 from .observed import FEWEST_ACCOUNTS, Observed, moment
 from .shapes import Split, Story, Surge
 from .timeline import Timeline
@@ -41,17 +40,11 @@ class Stories:
         self._posts = observed.in_order(np.arange(len(observed.times)))
         self._times, self._windows = observed.times[self._posts], {}
         named = sorted_terms(sample.names)
-        self._terms = named[np.isin(kinds(named), list(KINDS))]
-        columns, term_sets = (
-            Vocabulary(self._terms).columns(sample.term_sets.terms),
-            sample.term_sets,
-        )
+        self._terms = named[of_kind(named, *KINDS)]
+        uses = sample.term_sets.columns(Vocabulary(self._terms)).take(self._posts)
         # The words of a much-reposted post would only repeat the surge of its source.
-        repeated = np.repeat(observed.is_repost, term_sets.sizes) & (
-            kinds(term_sets.terms) == Kind.STEM
-        )
-        uses = TermSets(columns, term_sets.sizes).keep((columns < len(self._terms)) & ~repeated)
-        self._uses = uses.take(self._posts)
+        reposted = np.repeat(observed.is_repost[self._posts], uses.sizes)
+        self._uses = uses.keep(~(reposted & of_kind(self._terms, Kind.STEM)[uses.terms]))
         self._starts = np.append(0, self._uses.sizes.cumsum())
 
     def ending(self, end: float) -> Story | None:

@@ -11,7 +11,7 @@ from ..measures.verdicts import UNDECIDED
 from ..methods.diagnostics import LeadingTerm
 from ..methods.sample import Sample
 from ..primitives.arrays import Floats, distinct
-from ..text.terms import Kind, Vocabulary, kinds
+from ..text.terms import Kind, Vocabulary, of_kind
 from .spam import Origins
 
 SHOWN = 15
@@ -32,7 +32,7 @@ class Usage:
         self._terms = terms = terms[learnable(campaign, terms)]
         factions = len(campaign.factions)
         known = sample.term_sets.only(vocabulary := Vocabulary(terms))
-        uses = *known.keep(kinds(known.terms) == Kind.HASHTAG).find(vocabulary), len(terms)
+        uses = *known.keep(of_kind(known.terms, Kind.HASHTAG)).find(vocabulary), len(terms)
         spam = Origins.of(sample.term_sets, sample.account).spam(*uses)
         self._fit = _vouched_for(campaign, sample, *uses) & ~spam
         authors = sample.account[decided := np.flatnonzero(faction[sample.account] != UNDECIDED)]

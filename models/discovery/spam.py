@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..primitives.arrays import distinct, run_starts
 from ..text.term_sets import TermSets
-from ..text.terms import Kind, kinds
+from ..text.terms import Kind, of_kind
 
 MIN_TEXTS = 5  # Different texts. A thousand copies of one post are not a slogan.
 MIN_VOICES = 3
@@ -27,11 +27,13 @@ class Origins:
     @classmethod
     def of(cls, term_sets: TermSets, account: np.ndarray) -> Self:
         """Read posts, given the number of each one's author."""
-        kind = kinds(term_sets.terms)
         text = np.concatenate([_said(block) for _, block in term_sets.blocks()])
-        voice, reposts = account.astype(np.uint32), term_sets.keep(kind == Kind.REPOST)
+        voice, reposts = (
+            account.astype(np.uint32),
+            term_sets.keep(of_kind(term_sets.terms, Kind.REPOST)),
+        )
         voice[reposts.rows()] = reposts.terms
-        hashtags = term_sets.count(kind == Kind.HASHTAG)
+        hashtags = term_sets.count(of_kind(term_sets.terms, Kind.HASHTAG))
         return cls(text, voice, hashtags.clip(max=255).astype(np.uint8))
 
     def spam(self, posts: np.ndarray, columns: np.ndarray, size: int) -> NDArray[np.bool_]:
@@ -54,8 +56,7 @@ class Origins:
 
 
 def _said(term_sets: TermSets) -> NDArray[np.uint32]:
-    kind = kinds(term_sets.terms)
-    said = term_sets.keep((kind == Kind.STEM) | (kind == Kind.HASHTAG))
+    said = term_sets.keep(of_kind(term_sets.terms, Kind.STEM, Kind.HASHTAG))
     return TermSets(
         (said.terms * _MIXER >> np.uint64(32)).astype(np.uint32), said.sizes
     ).fingerprints()

@@ -76,6 +76,11 @@ class TermSets(Struct, frozen=True):
         """Return the same posts, with only the terms that are in the vocabulary."""
         return self.keep(vocabulary.columns(self.terms) < len(vocabulary.terms))
 
+    def columns(self, vocabulary: Vocabulary) -> "TermSets":
+        """Return the same posts, with the columns of their known terms in place of terms."""
+        columns = vocabulary.columns(self.terms).view(np.int32)
+        return TermSets(columns, self.sizes).keep(columns < len(vocabulary.terms))
+
     def count(self, marked: NDArray[np.bool_]) -> NDArray[np.int32]:
         """Return how many of each post's entries in `terms` are marked."""
         return self.reduce(np.add, marked, np.int32)
@@ -118,8 +123,7 @@ class TermSets(Struct, frozen=True):
         """Return a matrix of posts by columns, with a one wherever the post has the term."""
         from scipy.sparse import csr_array  # Slow to import, and the smallest inputs need none.
 
-        columns = vocabulary.columns(self.terms).view(np.int32)
-        known = TermSets(columns, self.sizes).keep(columns < len(vocabulary.terms))
+        known = self.columns(vocabulary)
         starts = np.append(0, known.sizes.cumsum()).astype(np.int32)
         shape = (len(self), len(vocabulary.terms))
         return csr_array((np.ones(len(known.terms), np.float32), known.terms, starts), shape=shape)

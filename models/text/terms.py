@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import reduce
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -36,6 +37,12 @@ def kinds(terms: Terms) -> np.ndarray:
     return terms >> _KIND_SHIFT
 
 
+def of_kind(terms: Terms, *wanted: Kind) -> NDArray[np.bool_]:
+    """Return which terms are of a wanted kind. NumPy compares with a `Kind` itself slowly."""
+    kind = kinds(terms)
+    return reduce(np.logical_or, (kind == each.value for each in wanted))
+
+
 def sorted_terms(terms: Iterable[int]) -> Terms:
     """Return the distinct terms as an array, in order."""
     return np.array(sorted(set(terms)), np.uint32)
@@ -60,7 +67,7 @@ class Vocabulary:
     def __init__(self, terms: Terms) -> None:
         """`terms` is distinct."""
         self.terms = terms
-        self._mask = np.uint32(2 ** max(12, (8 * len(terms)).bit_length()) - 1)
+        self._mask = np.uint32(2 ** max(12, (4 * len(terms)).bit_length()) - 1)
         hashes = _mixed(terms)
         buckets = hashes & self._mask
         self._table = np.arange(int(self._mask), -1, -1, dtype=np.uint32)

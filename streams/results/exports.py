@@ -3,29 +3,26 @@
 Rows come in the order in which the input first gave them.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ...models.campaign.schema import Campaign
-from ...models.correction.model import CodedModel, method_in, own_columns
-from ...models.discovery.explain import Graded
-from ...models.measures.verdicts import UNDECIDED, PostVerdicts, Verdicts
-from ...models.methods.base import ByAuthor, Placing
+from ...models.correction.model import method_in
+from ...models.measures.verdicts import UNDECIDED
 from ...models.primitives.cores import in_threads
 from ..state.partition import Partition
 from .cluster_view import LoadedModel
 from .export_columns import MISSING, Column, Columns
-from .input_ids import HeldPosts, InputIds
+from .input_ids import InputIds
+from .partition_rows import Arrays, PartitionRows
 from .reasons import Reasons
 from .repost_graph import repost_edges
 
-_CHUNK = 30_000  # Rows judged at once, which bounds the memory.
-
-Arrays = dict[str, np.ndarray]
+_CHUNK = 30_000  # Rows turned into Python's values at once, which bounds the memory.
 
 
 class AccountRow(NamedTuple):
@@ -63,7 +60,7 @@ class Exports:
         reasons = Reasons(self.campaign, method_in(model), names) if with_reasons else None
         authors, handles = np.array(self.ids.authors, object), np.array(self.ids.handles, object)
         has_handle = (handles != "") & (handles != authors)
-        found = self._in_input_order(partial(self._accounts, has_handle, reasons))
+        found = _in_input_order(in_threads(lambda p: p.accounts(has_handle, reasons), self._parts))
         handles = np.where(has_handle, handles, authors)[found["alias"]]
         columns = {
             "account": Column(authors[found["alias"]]),
@@ -87,7 +84,7 @@ class Exports:
 
     def posts(self) -> Columns:
         """Return a row for each post that is counted."""
-        found = self._in_input_order(self._posts)
+        found = _in_input_order(in_threads(PartitionRows.posts, self._parts))
         iterations = np.where(found["faction"] == UNDECIDED, MISSING, found["iteration"])
         times = np.where(np.isfinite(found["time"]), found["time"], np.nan)
         return {
@@ -114,97 +111,31 @@ class Exports:
         return Column(names, np.where(numbers == UNDECIDED, MISSING, numbers))
 
     @cached_property
-    def _held(self) -> list[HeldPosts]:
-        return in_threads(self.ids.held_by, self.partitions)
-
-    def _in_input_order(self, rows_of: Callable[[Partition, HeldPosts], Arrays]) -> Arrays:
-        """Join each partition's rows, which have distinct places."""
-        pairs = zip(self.partitions, self._held, strict=True)
-        parts = in_threads(lambda pair: rows_of(*pair), pairs)
-        places = np.concatenate([part["place"] for part in parts])
-        rows = np.full(places.max(initial=0) + 1, -1)
-        rows[places] = np.arange(len(places))
-        order, names = rows[rows >= 0], list(parts[0])
-
-        def ordered(name: str) -> np.ndarray:
-            return np.concatenate([part.pop(name) for part in parts]).take(order, axis=0)
-
-        return dict(zip(names, in_threads(ordered, names), strict=True))
-
-    def _accounts(
-        self, has_handle: np.ndarray, reasons: Reasons | None, partition: Partition, held: HeldPosts
-    ) -> Arrays:
-        model, post_index = self.loaded.model, partition.post_index
-        factions = len(self.campaign.factions)
-        tallies = partition.scorings[self.loaded.version.id].tallies
-
-        def judge(account_slots: np.ndarray) -> Arrays:
-            sums = tallies.of_accounts(account_slots)
-            verdicts, chances = model.judge(sums), np.full((len(sums), factions), np.nan)
-            if isinstance(model, Graded):
-                chances = model.probabilities(sums)
-            answers = {"faction": verdicts.faction, "confidence": verdicts.confidence}
-            answers["position"] = np.full(len(sums), np.nan)
-            if isinstance(method := method_in(model), Placing):
-                answers["position"] = method.positions(own_columns(model, sums, factions))[0]
-            coded = (
-                model.coded(sums) if isinstance(model, CodedModel) else np.zeros(len(sums), bool)
-            )
-            return answers | {"probabilities": chances, "coded": coded}
-
-        size, authors = (
-            post_index.accounts.size,
-            post_index.account_slots[held.slots].astype(np.intp),
+    def _parts(self) -> list[PartitionRows]:
+        model, version, factions = (
+            self.loaded.model,
+            self.loaded.version.id,
+            len(self.campaign.factions),
         )
-        found = _in_chunks(judge, np.arange(size))
-        found["posts"] = np.bincount(authors, minlength=size)
-        found["place"] = np.full(size, np.iinfo(np.intp).max)
-        np.minimum.at(found["place"], authors, held.places)
-        # People change their handles, so that of the newest post is given.
-        times = np.nan_to_num(post_index.rows["time"][held.slots], posinf=0)
-        recency, newest = np.where(has_handle[held.aliases], times, -1), np.full(size, -1.0)
-        np.maximum.at(newest, authors, recency)
-        chosen = recency == newest[authors]
-        found["alias"] = np.zeros(size, held.aliases.dtype)
-        np.maximum.at(found["alias"], authors, held.aliases * chosen)
-        if reasons:
-            found["reasons"] = reasons.of_accounts(partition, found["faction"])
-        rows = np.flatnonzero(found["posts"])
-        return {name: values.take(rows, axis=0) for name, values in found.items()}
-
-    def _posts(self, partition: Partition, held: HeldPosts) -> Arrays:
-        model, post_index = self.loaded.model, partition.post_index
-        tallies, method = partition.scorings[self.loaded.version.id].tallies, method_in(model)
-
-        def judge(slots: np.ndarray) -> Arrays:
-            sums = tallies.of_accounts(post_index.account_slots[slots])
-            verdicts = model.judge_posts(tallies.evidence(slots), sums)
-            return _answers(verdicts) | {"iteration": verdicts.iteration.astype(np.int16)}
-
-        if isinstance(method, ByAuthor):
-            everyone = np.arange(post_index.accounts.size)
-            authors = _in_chunks(
-                lambda some: _answers(model.judge(tallies.of_accounts(some))), everyone
-            )
-
-            def judge(slots: np.ndarray) -> Arrays:
-                evidence = own_columns(model, tallies.evidence(slots), len(self.campaign.factions))
-                rows = post_index.account_slots.take(slots)
-                answers = {name: values.take(rows) for name, values in authors.items()}
-                return answers | {"iteration": method.iterations(evidence).astype(np.int16)}
-
-        times = post_index.rows["time"][held.slots]
-        where = {"place": held.places, "alias": held.aliases, "time": times}
-        return _in_chunks(judge, held.slots) | where
+        return in_threads(
+            lambda p: PartitionRows(
+                p, self.ids.held_by(p), model, p.scorings[version].tallies, factions
+            ),
+            self.partitions,
+        )
 
 
-def _in_chunks(judge: Callable[[np.ndarray], Arrays], slots: np.ndarray) -> Arrays:
-    parts = list(map(judge, np.array_split(slots, len(slots) // _CHUNK + 1)))
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+def _in_input_order(parts: list[Arrays]) -> Arrays:
+    """Join the partitions' rows, which have distinct places."""
+    places = np.concatenate([part["place"] for part in parts])
+    rows = np.full(places.max(initial=0) + 1, -1)
+    rows[places] = np.arange(len(places))
+    order, names = rows[rows >= 0], list(parts[0])
 
+    def ordered(name: str) -> np.ndarray:
+        return np.concatenate([part.pop(name) for part in parts]).take(order, axis=0)
 
-def _answers(verdicts: Verdicts | PostVerdicts) -> Arrays:
-    return {"faction": verdicts.faction.astype(np.int8), "confidence": verdicts.confidence}
+    return dict(zip(names, in_threads(ordered, names), strict=True))
 
 
 def _rows(columns: Columns, names: Sequence[str]) -> Iterator[tuple]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ...models.text.terms import Kind, kinds
+from ...models.text.terms import Kind, of_kind
 from ..state.partition import Partition
 from .export_columns import Column, Columns
 from .input_ids import InputIds
@@ -27,7 +27,7 @@ def repost_edges(
             positions, slots = index.current(entry.rows)
             by_row = np.full(len(entry.rows), -1)
             by_row[positions] = author[slots]
-            reposts = entry.term_sets.keep(kinds(entry.term_sets.terms) == Kind.REPOST)
+            reposts = entry.term_sets.keep(of_kind(entry.term_sets.terms, Kind.REPOST))
             reposter = by_row[reposts.rows()]
             found.append((reposter << 32 | reposts.terms)[reposter >= 0])
     pairs, counts = np.unique(np.concatenate(found), return_counts=True)

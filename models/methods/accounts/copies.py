@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...primitives.arrays import Indices, distinct, places_in_runs, ranges, run_starts
 from ...text.term_sets import TermSets
-from ...text.terms import Kind, Vocabulary, kinds
+from ...text.terms import Kind, Vocabulary, of_kind
 from .settings import Settings
 
 NONE = -1
@@ -47,9 +47,7 @@ class Cores:
 
     def matches(self, texts: TermSets) -> tuple[Indices, Indices]:
         """Return the pairs of a post and a core that it copies, given the posts' own words."""
-        columns = self._vocabulary.columns(texts.terms)
-        is_known = columns < len(self.terms)
-        known = TermSets(columns, texts.sizes).keep(is_known)
+        known = texts.columns(self._vocabulary)
         likely = np.flatnonzero(self.possible(known.sizes, texts.sizes))
         known = known.take(likely)
         work = np.cumsum(known.sums(self._lengths[known.terms]) * known.sizes) // _COMPARED
@@ -83,6 +81,5 @@ class Cores:
 
 def own_words(term_sets: TermSets) -> TermSets:
     """Return the stems and hashtags of each post, and nothing for a repost."""
-    kind = kinds(term_sets.terms)
-    original = np.repeat(~term_sets.any(kind == Kind.REPOST), term_sets.sizes)
-    return term_sets.keep(((kind == Kind.STEM) | (kind == Kind.HASHTAG)) & original)
+    original = np.repeat(~term_sets.any(of_kind(term_sets.terms, Kind.REPOST)), term_sets.sizes)
+    return term_sets.keep(of_kind(term_sets.terms, Kind.STEM, Kind.HASHTAG) & original)

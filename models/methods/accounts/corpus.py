@@ -7,7 +7,7 @@ import numpy as np
 
 from ...campaign.schema import Campaign
 from ...primitives.arrays import Floats, Indices
-from ...text.terms import Kind, Terms, Vocabulary, kinds
+from ...text.terms import Kind, Terms, Vocabulary, of_kind
 from ..sample import Sample
 from .settings import Settings
 
@@ -48,8 +48,9 @@ class Corpus:
 
 def corpus_of(campaign: Campaign, sample: Sample, settings: Settings) -> Corpus:
     """Choose the vocabulary, and find it in the sample's posts."""
-    kind = kinds(sample.term_sets.terms)
-    usable = sample.term_sets.keep((kind != Kind.WORD) & (kind < Kind.EXTRA))
+    usable = sample.term_sets.keep(
+        ~of_kind(sample.term_sets.terms, Kind.WORD, Kind.EXTRA, Kind.STYLE)
+    )
     terms, users = usable.count_users(sample.account)
     most = min(MOST_TERMS, MOST_LEANS // len(campaign.factions), int((users > 1).sum()))
     vocabulary = Vocabulary(terms[np.sort(np.argsort(-users, kind="stable")[:most])])

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...campaign.schema import Campaign
 from ...features.keywords import NEUTRAL_AUTHOR, keyword_term
-from ...primitives.arrays import Floats, run_starts
+from ...primitives.arrays import Floats
 from ...text.term_sets import TermSets
 from ...text.terms import Vocabulary
 
@@ -32,14 +32,10 @@ class Declarations:
 
     def uses(self, term_sets: TermSets) -> tuple[np.ndarray, Floats]:
         """Return the posts that declare, and for each a row that shares 1 among its keywords."""
-        rows, columns = term_sets.find(self._vocabulary)
-        starts = run_starts(rows)
-        posts, places = (
-            rows[starts],
-            np.repeat(np.arange(len(starts)), np.diff(starts, append=len(rows))),
-        )
+        found = term_sets.columns(self._vocabulary)
+        posts = np.flatnonzero(found.sizes)
         used = np.zeros((len(posts), len(self._vocabulary.terms)))
-        used[places, columns] = 1
+        used[np.repeat(np.arange(len(posts)), found.sizes[posts]), found.terms] = 1
         uses = used.take(self._columns, axis=1)
         uses[uses[:, -1] > 0, :-1] = 0  # A news outlet that reports a slogan does not back it.
         return posts, uses / (uses @ np.ones((len(self.terms), 1)))

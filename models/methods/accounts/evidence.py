@@ -6,20 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...campaign.schema import Campaign
-from ...primitives.arrays import Floats, Indices, distinct
+from ...primitives.arrays import Floats, Indices
 from ...primitives.columns import Columns, One, PerClass, Rest
 from ...text.term_sets import TermSets
-from ...text.terms import Vocabulary
 from .bursts import post_votes
 from .copies import NONE, Cores
 from .corpus import fold_of
 from .declarations import Declarations
 from .learned import Learned
 from .lexicon import post_weights
-from .lookup import Lookup, lookups
+from .lookup import Lookup, Mark, TermIndex
 from .settings import Settings
-from .topic import TopicScorer, account_evidence
-from .voice import VoiceScorer, voice_marks
+from .topic import account_evidence, post_odds
+from .voice import post_voices, voice_marks
 
 
 @dataclass(frozen=True)
@@ -40,23 +39,19 @@ class Reader:
 
     def __init__(self, campaign: Campaign, learned: Learned, settings: Settings) -> None:
         self._learned, self._settings = learned, settings
-        self._declarations, self.cores = (
-            Declarations(campaign),
-            Cores(learned.bursts.cores, settings),
-        )
-        words, marks = learned.words, voice_marks(campaign)
-        wanted = [self._declarations.terms, self.cores.terms, marks]
-        wanted += [words.terms, words.topic.core] if words else []
-        self._vocabulary = vocabulary = Vocabulary(distinct(np.concatenate(wanted)))
-        self._declaring = vocabulary.table(self._declarations.terms)
-        self._in_burst = vocabulary.table(self.cores.terms)
-        self._folds = len(words.topic.weights) if words else 1
-        if words:
-            self._voice = VoiceScorer(marks, vocabulary)
-            self._topic = TopicScorer(words.topic, words.terms, vocabulary, settings)
-            leans, emphasis = words.lexicon.leans, words.lexicon.emphasis
-            self._leans = [vocabulary.table(words.terms, (lean * emphasis).T) for lean in leans]
-            self._squares = vocabulary.table(words.terms, np.square(emphasis, dtype=float))
+        self._declarations = Declarations(campaign)
+        self.cores = Cores(learned.bursts.cores, settings)
+        marked = {Mark.DECLARES: self._declarations.terms, Mark.IN_BURST: self.cores.terms}
+        if words := learned.words:
+            marked |= voice_marks(campaign) | {Mark.ON_TOPIC: words.topic.core}
+            leans = words.lexicon.leans * words.lexicon.emphasis
+            self._index = TermIndex(
+                marked, words.terms, np.vstack([words.topic.weights[None], leans])
+            )
+            squares = np.square(words.lexicon.emphasis, dtype=float)
+            self._squares = self._index.vocabulary.table(words.terms, squares)
+        else:
+            self._index = TermIndex(marked, np.empty(0, np.uint32), np.empty((0, 1, 0)))
 
     def read(self, term_sets: TermSets, account_hash: NDArray[np.uint16]) -> Evidence:
         """Return each post's evidence."""
@@ -64,34 +59,32 @@ class Reader:
 
     def score(self, term_sets: TermSets, account_hash: NDArray[np.uint16]) -> Floats:
         """Return each post's evidence as a row."""
-        fold = fold_of(account_hash, self._folds)
-        blocks = lookups(term_sets, self._vocabulary, fold, self._folds)
+        blocks = self._index.look_up(term_sets, fold_of(account_hash, self._index.folds))
         return np.concatenate([self._evidence(posts).array() for posts in blocks])
 
     def _evidence(self, posts: Lookup) -> Evidence:
-        learned, term_sets = self._learned, posts.term_sets
+        learned, known = self._learned, posts.known
         votes = post_votes(learned.bursts, self._bursts(posts), self._settings)
         declared, nothing = np.zeros((len(votes), learned.audience.shape[1])), np.zeros(len(votes))
-        declaring, uses = self._declarations.uses(term_sets.keep(posts.marked(self._declaring)))
-        declared[declaring] = uses @ learned.audience
+        if len(declaring := np.flatnonzero(posts.has(Mark.DECLARES))):
+            keywords = self._declarations.uses(posts.term_sets.take(declaring))[1]
+            declared[declaring] = keywords @ learned.audience
         if not (words := learned.words):
             return Evidence(
                 nothing + 1, votes, nothing, nothing, nothing, declared, declared[:, :0]
             )
 
-        length = np.sqrt(posts.sums(self._squares))
+        length = np.sqrt(known.sums(self._squares.take(known.terms)))
         read = votes * post_weights(length, words.lexicon.full_length)
-        sums = np.array([posts.sums(table) for table in self._leans])
+        sums = np.array(posts.sums[1:])
         lean = (sums / length.clip(1e-9) - words.lexicon.origin.take(posts.fold, axis=1)) * read
-        topic = account_evidence(words.topic, self._topic.odds(posts))
-        return Evidence(
-            nothing + 1, votes, read, topic, self._voice.voices(posts), declared, lean.T
-        )
+        topic = account_evidence(words.topic, post_odds(words.topic, posts, self._settings))
+        return Evidence(nothing + 1, votes, read, topic, post_voices(posts), declared, lean.T)
 
     def _bursts(self, posts: Lookup) -> Indices:
         burst = np.full(len(posts.term_sets), NONE)
         if len(self.cores.terms):
-            known = posts.term_sets.count(posts.marked(self._in_burst))
+            known = posts.known.count(posts.marked(Mark.IN_BURST))
             likely = np.flatnonzero(self.cores.possible(known, posts.stems) & ~posts.is_repost)
             if len(likely):
                 burst[likely] = self.cores.first(posts.term_sets.take(likely))

@@ -1,43 +1,80 @@
-"""Posts whose terms were looked up once, so that each further question costs one table."""
+"""Looks each term up once, for all that the model wants to know of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...primitives.arrays import Floats, Indices
+from ...primitives.arrays import Floats, Indices, distinct
 from ...text.term_sets import TermSets
-from ...text.terms import Kind, Vocabulary, kinds
+from ...text.terms import Kind, Terms, Vocabulary, of_kind
+
+
+class Mark(IntEnum):
+    """What a term can be a sign of. Each is one bit."""
+
+    DECLARES = 1
+    IN_BURST = 2
+    ON_TOPIC = 4
+    NEGATES = 8
+    EXCLAIMS = 16
+    LINKS = 32
 
 
 @dataclass(frozen=True)
 class Lookup:
-    """Answers for each post from tables that `Vocabulary.table` made."""
+    """What a `TermIndex` found in some posts."""
 
     term_sets: TermSets
-    columns: Indices  # For each entry of the term sets,
-    cells: Indices  # and its place in a table of columns by folds.
-    stems: NDArray[np.int32]  # For each post: how many it has.
+    known: TermSets  # With columns of the index in place of terms.
+    marks: NDArray[np.uint8]  # For each entry of `known`.
+    fold: Indices  # This and the rest are for each post.
+    all_marks: NDArray[np.uint8]
+    stems: NDArray[np.int32]
     is_repost: NDArray[np.bool_]
-    fold: Indices
+    sums: list[Floats]  # Of each table of weights, in the post's fold.
 
-    def marked(self, table: np.ndarray) -> np.ndarray:
-        """Return the table's mark for each entry of the term sets."""
-        return table.take(self.columns)
+    def has(self, mark: Mark) -> NDArray[np.bool_]:
+        """Return which posts have a term with the mark."""
+        return self.all_marks & mark.value > 0
 
-    def sums(self, table: Floats) -> Floats:
-        """Sum each post's values in a table of columns, or of columns by folds."""
-        return self.term_sets.sums(table.take(self.cells if table.ndim > 1 else self.columns))
+    def marked(self, mark: Mark) -> NDArray[np.bool_]:
+        """Return which entries of `known` have the mark."""
+        return self.marks & mark.value > 0
 
 
-def lookups(
-    term_sets: TermSets, vocabulary: Vocabulary, fold: Indices, folds: int
-) -> Iterator[Lookup]:
-    """Look the posts up in blocks, of which there is at least one. `fold` is by post."""
-    for rows, block in term_sets.blocks():
-        columns, kind = vocabulary.columns(block.terms).astype(np.intp), kinds(block.terms)
-        cells = columns * folds
-        cells += np.repeat(fold[rows], block.sizes)
-        stems, is_repost = block.count(kind == Kind.STEM), block.any(kind == Kind.REPOST)
-        yield Lookup(block, columns, cells, stems, is_repost, fold[rows])
+class TermIndex:
+    """Holds the marks and the weights of terms."""
+
+    def __init__(self, marked: Mapping[Mark, Terms], terms: Terms, weights: Floats) -> None:
+        """`weights` is tables by folds by `terms`."""
+        self.vocabulary = Vocabulary(distinct(np.concatenate([terms, *marked.values()])))
+        self._marks = np.zeros(len(self.vocabulary.terms), np.uint8)
+        for mark, signs in marked.items():
+            self._marks[self.vocabulary.columns(signs)] |= mark.value
+        self._tables, self.folds = weights.shape[:2]
+        # Two tables go as one of complex numbers, which takes half the time to read and to sum.
+        even = np.pad(weights.astype(np.float32), [(0, self._tables % 2), (0, 0), (0, 0)])
+        self._pairs = [self.vocabulary.table(terms, p.T) for p in even[::2] + 1j * even[1::2]]
+
+    def look_up(self, term_sets: TermSets, fold: Indices) -> Iterator[Lookup]:
+        """Take the posts in blocks, of which there is at least one. `fold` is by post."""
+        return (self._looked_up(block, fold[rows]) for rows, block in term_sets.blocks())
+
+    def _looked_up(self, posts: TermSets, fold: Indices) -> Lookup:
+        known = posts.columns(self.vocabulary)
+        known = TermSets(known.terms.astype(np.intp), known.sizes)
+        marks, cells, sums = self._marks.take(known.terms), known.terms * self.folds, []
+        cells += np.repeat(fold.astype(np.uint8), known.sizes)
+        for pair in self._pairs:
+            both = known.reduce(np.add, pair.take(cells), complex)
+            sums += [np.real(both), np.imag(both)]
+        return Lookup(
+            *(posts, known, marks, fold),
+            all_marks=known.reduce(np.bitwise_or, marks, np.uint8),
+            stems=posts.count(of_kind(posts.terms, Kind.STEM)),
+            is_repost=posts.any(of_kind(posts.terms, Kind.REPOST)),
+            sums=sums[: self._tables],
+        )

@@ -7,29 +7,29 @@ import numpy as np
 
 from ...campaign.schema import Campaign
 from ...features.keywords import learnable
-from ...primitives.arrays import Floats, distinct, normalised, softmax
+from ...primitives.arrays import Floats, normalised, softmax
 from ...text.term_sets import TermSets
-from ...text.terms import Vocabulary, kinds
+from ...text.terms import kinds
 from ..sample import Sample
 from .bursts import Bursts, find_bursts, post_votes
 from .corpus import Corpus, corpus_of
 from .declarations import Declarations
 from .lexicon import Writings
-from .lookup import lookups
+from .lookup import Mark, TermIndex
 from .names import name_terms
 from .population import Population
 from .settings import Settings
 from .topic import (
     Topic,
-    TopicScorer,
     account_evidence,
     digression_of,
     fit_topic,
     off_topic_odds,
     on_topic_chance,
+    post_odds,
     sounds_on_topic,
 )
-from .voice import Voice, VoiceScorer, fit_voice, neutral_likelihood, voice_marks
+from .voice import Voice, fit_voice, neutral_likelihood, post_voices, voice_marks
 
 SURE_HINT = 0.8
 BALANCING_ACCOUNTS = 10  # Added to each faction, so that a handful do not outweigh all others.
@@ -125,14 +125,10 @@ def _topics_and_voices(
     campaign: Campaign, sample: Sample, corpus: Corpus, topic: Topic, settings: Settings
 ) -> Floats:
     """Each post's log-odds of being on topic, and its voice."""
-    marks = voice_marks(campaign)
-    vocabulary = Vocabulary(distinct(np.concatenate([corpus.terms, topic.core, marks])))
-    topics, voices = (
-        TopicScorer(topic, corpus.terms, vocabulary, settings),
-        VoiceScorer(marks, vocabulary),
-    )
-    blocks = lookups(sample.term_sets, vocabulary, corpus.fold[corpus.account], settings.folds)
-    return np.hstack([[topics.odds(posts), voices.voices(posts)] for posts in blocks])
+    marked = voice_marks(campaign) | {Mark.ON_TOPIC: topic.core}
+    index = TermIndex(marked, corpus.terms, topic.weights[None])
+    blocks = index.look_up(sample.term_sets, corpus.fold[corpus.account])
+    return np.hstack([[post_odds(topic, posts, settings), post_voices(posts)] for posts in blocks])
 
 
 def _emphasis(campaign: Campaign, corpus: Corpus, weight: Floats, settings: Settings) -> Floats:

@@ -12,11 +12,11 @@ from ...features.featurizer import languages_of
 from ...features.keywords import keyword_term, stem_terms
 from ...primitives.arrays import Floats, sigmoid
 from ...text.side_words import side_taking_words
-from ...text.terms import Kind, Terms, Vocabulary, sorted_terms, term
+from ...text.terms import Kind, Terms, sorted_terms, term
 from .corpus import Corpus
 from .cross_fitting import Cells
 from .declarations import Declarations
-from .lookup import Lookup
+from .lookup import Lookup, Mark
 from .names import name_terms
 from .settings import Settings
 
@@ -84,22 +84,10 @@ def fit_topic(
     return Topic(core, float(without_core), weights.astype(np.float16))
 
 
-class TopicScorer:
-    """Gives the log-odds that each post is on topic."""
-
-    def __init__(
-        self, topic: Topic, terms: Terms, vocabulary: Vocabulary, settings: Settings
-    ) -> None:
-        """The vocabulary has the topic's core, and the terms that its weights are for."""
-        self._weights = vocabulary.table(terms, topic.weights.T.astype(np.float32))
-        self._core = vocabulary.table(topic.core)
-        self._priors = settings.core_evidence, topic.without_core
-
-    def odds(self, posts: Lookup) -> Floats:
-        """Return the log-odds of each post."""
-        has_core = posts.term_sets.any(posts.marked(self._core))
-        odds = posts.sums(self._weights) + np.where(has_core, *self._priors)
-        return odds.clip(-SUREST_POST, SUREST_POST)
+def post_odds(topic: Topic, posts: Lookup, settings: Settings) -> Floats:
+    """Return the log-odds that posts are on topic. Their first sums are of the topic's weights."""
+    prior = np.where(posts.has(Mark.ON_TOPIC), settings.core_evidence, topic.without_core)
+    return (posts.sums[0] + prior).clip(-SUREST_POST, SUREST_POST)
 
 
 def account_evidence(topic: Topic, odds: Floats) -> Floats:

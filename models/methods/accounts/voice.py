@@ -11,15 +11,14 @@ from ...campaign.schema import Campaign
 from ...features.featurizer import languages_of
 from ...primitives.arrays import Floats, sigmoid
 from ...text.style import EXCLAMATION, LINK, negation_terms
-from ...text.terms import Terms, Vocabulary, sorted_terms
-from .lookup import Lookup
+from ...text.terms import Terms, sorted_terms
+from .lookup import Lookup, Mark
 from .settings import Settings
 
 LENGTH_WEIGHT = 0.7  # On the logarithm of a post's words. Each other mark counts 1.
 LEAST_DEVIATION = 0.5  # Where all write alike, small differences must not be blown up.
 FURTHEST = 4  # Standard deviations.
 PERSISTENCE = 0.3  # The correlation between the voices of one account's posts.
-_NEGATES, _EXCLAIMS, _LINKS = 1, 2, 4
 
 
 class Voice(Struct, frozen=True):
@@ -31,24 +30,19 @@ class Voice(Struct, frozen=True):
     neutral: float  # The part of undeclared, on-topic accounts that back nobody.
 
 
-def voice_marks(campaign: Campaign) -> Terms:
-    """Return the terms that `VoiceScorer` looks for."""
-    return sorted_terms([EXCLAMATION, LINK, *negation_terms(languages_of(campaign))])
+def voice_marks(campaign: Campaign) -> dict[Mark, Terms]:
+    """Return the terms that `post_voices` looks for."""
+    return {
+        Mark.NEGATES: sorted_terms(negation_terms(languages_of(campaign))),
+        Mark.EXCLAIMS: sorted_terms([EXCLAMATION]),
+        Mark.LINKS: sorted_terms([LINK]),
+    }
 
 
-class VoiceScorer:
-    """Gives each post's voice, which is higher the more it reads like an opinion."""
-
-    def __init__(self, marks: Terms, vocabulary: Vocabulary) -> None:
-        """The vocabulary has the marks, which are the campaign's `voice_marks`."""
-        bits = np.select([marks == EXCLAMATION, marks == LINK], [_EXCLAIMS, _LINKS], _NEGATES)
-        self._bits = vocabulary.table(marks, bits.astype(np.uint8))
-
-    def voices(self, posts: Lookup) -> Floats:
-        """Return the voice of each post."""
-        bits = posts.term_sets.reduce(np.bitwise_or, posts.marked(self._bits), np.uint8)
-        voice = LENGTH_WEIGHT * np.log1p(posts.stems) + posts.is_repost + (bits & _NEGATES > 0)
-        return voice + (1.0 * (bits & _EXCLAIMS > 0) - (bits & _LINKS > 0))
+def post_voices(posts: Lookup) -> Floats:
+    """Return each post's voice, which is higher the more it reads like an opinion."""
+    voice = LENGTH_WEIGHT * np.log1p(posts.stems) + posts.is_repost + posts.has(Mark.NEGATES)
+    return voice + (1.0 * posts.has(Mark.EXCLAIMS) - posts.has(Mark.LINKS))
 
 
 def fit_voice(
