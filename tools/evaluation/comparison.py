@@ -13,7 +13,6 @@ from ...models.features.featurizer import Featurizer
 from ...models.methods import extra_terms_of
 from ...models.methods.sentiment import grades_where_named
 from ...models.methods.supervised import campaign_model
-from ...models.places.regions import Atlas
 from ...models.text.term_sets import TermSets
 from ...streams.engine import Engine
 from ...streams.ingest.events import Event, Skip
@@ -22,9 +21,9 @@ from ...streams.results.shares import FactionScore, Group, Share
 from ...streams.results.summary import AccountCounts, PostCounts, Summary
 from ..archives.provenance import Provenance
 from .given import Statements
-from .labelled import NONE
+from .notes import evaluation_notes, unknown_regions
 from .regional import RegionalErrors, Representativeness, regional_errors, representativeness
-from .timeline import Calendar, Day, Timeline
+from .timeline import Day, Timeline
 from .truth import LabelErrors, Labels, Truth
 from .votes import VoteErrors, vote_errors
 
@@ -131,8 +130,8 @@ def evaluate(
         days=days,
         notes=losses(results[first.method].posts.skipped)
         + campaign_warnings(campaign)
-        + _notes(campaign, methods, calendar, len(days), truth.labels)
-        + _unknown_regions(campaign, results[first.method].regions),
+        + evaluation_notes(campaign, methods, calendar, len(days), truth.labels)
+        + unknown_regions(campaign, results[first.method].regions),
         provenance=source,
     )
 
@@ -171,45 +170,3 @@ def _result(
         summary.caveat,
         rests_on(summary),
     )
-
-
-def _notes(
-    campaign: Campaign, methods: Sequence[str], calendar: Calendar, days: int, labels: Labels
-) -> list[str]:
-    notes = []
-    if "sentiment" in methods:
-        notes.append("In the sentiment method, TextBlob's English lexicon stands in for CoreNLP.")
-    if campaign.sheets:
-        notes.append("The coded sheets are not used here, so that the methods meet on equal terms.")
-    lacking = [name for name, faction in campaign.factions.items() if not faction.result]
-    if lacking and (campaign.polls or len(lacking) < len(campaign.factions)):
-        notes.append(f"Nothing is compared with a result: add a result for {', '.join(lacking)}.")
-    if 0 < days < calendar.days_with_posts:
-        notes.append(
-            f"Of {calendar.days_with_posts:,} days with posts, {days} were "
-            "replayed, evenly spaced. --days sets how many."
-        )
-    if calendar.undated and days:
-        notes.append(f"{calendar.undated:,} posts have no usable time, and are in no day's figure.")
-    if labels.other:
-        notes.append(
-            f"{labels.other:,} posts have a label that is neither a faction nor {NONE!r}, and are "
-            "not scored."
-        )
-    if labels.accounts and (labels.other or labels.unlabelled):
-        notes.append(
-            f"{labels.other + labels.unlabelled:,} posts are not scored. They count in "
-            "the estimates but not in the true shares, so the share error is only a guide."
-        )
-    if labels.accounts and campaign.model:
-        notes.append("If the saved model learned from these posts, their labels flatter it.")
-    return notes
-
-
-def _unknown_regions(campaign: Campaign, regions: dict[str, Group]) -> list[str]:
-    """Regions that are nearly empty, perhaps only because their names mean nothing."""
-    withheld = [group.accounts is None for group in regions.values()]
-    if not any(withheld):
-        return []
-    names = [list(regions)[index] for index in Atlas(campaign).unknown if withheld[index]]
-    return [f"No place is known as {name}. List its towns as its places." for name in names]

@@ -1,4 +1,5 @@
 import random
+import tracemalloc
 from collections import Counter
 
 import numpy as np
@@ -9,10 +10,12 @@ from hypothesis import strategies as st
 from factionwatch.models import NgramVectorizer
 from factionwatch.models.supervised.ngrams import Ngrams
 from factionwatch.models.supervised.saved import Predictor, load_model
+from factionwatch.streams.ingest.events import Event
 from factionwatch.tools.archives import spool
 from factionwatch.tools.evaluation import labelled
 from factionwatch.tools.evaluation.fair_sample import fair_sample
 from factionwatch.tools.evaluation.keys import last_of_each
+from factionwatch.tools.evaluation.timeline import Timeline
 from support.commands import figures, invoke
 from support.labelled import columns, labelled_posts, wordnet, write_posts  # noqa: F401
 
@@ -74,3 +77,42 @@ def test_the_highest_ranked_of_each_key_is_found(rows):
     ranked = sorted(range(len(rows)), key=rows.__getitem__)
     expected = list({rows[at][0]: at for at in ranked}.values())
     assert last_of_each(*np.array(rows, np.uint64).reshape(-1, 3).T).tolist() == expected
+
+
+def long_posts():
+    """Forty megabytes of text, over four days that come in turn."""
+    for batch in range(40):
+        numbers = range(50 * batch, 50 * batch + 50)
+        yield [
+            Event(
+                id=str(n),
+                author=f"a{n}",
+                text=f"{n:4} " * 4000,
+                time=n % 4 * 9e4,
+                label="AB"[n % 2],
+            )
+            for n in numbers
+        ]
+
+
+def add_to_timeline(batches):
+    timeline = Timeline()
+    for batch in batches:
+        timeline.add(batch)
+    assert timeline.calendar().days_with_posts == 4
+
+
+def read_for_training(batches):
+    posts = labelled.read_labelled(batches, "label").posts
+    assert sum(len(text) for *_, texts in posts.read() for text in texts) == 40_000_000
+
+
+@pytest.mark.parametrize("read", [add_to_timeline, read_for_training])
+def test_the_text_read_is_not_held_in_memory(read, monkeypatch):
+    monkeypatch.setattr(spool, "IN_MEMORY", 1000)
+    tracemalloc.start()
+    try:
+        read(long_posts())
+        assert tracemalloc.get_traced_memory()[1] < 10_000_000
+    finally:
+        tracemalloc.stop()
