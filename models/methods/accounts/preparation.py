@@ -8,6 +8,7 @@ import numpy as np
 from ...campaign.schema import Campaign
 from ...features.keywords import learnable
 from ...primitives.arrays import Floats, normalised, softmax
+from ...primitives.together import together
 from ...text.term_sets import TermSets
 from ...text.terms import kinds
 from ..sample import Sample
@@ -133,7 +134,9 @@ def _topics_and_voices(
 
 def _emphasis(campaign: Campaign, corpus: Corpus, weight: Floats, settings: Settings) -> Floats:
     """Inverse account frequency, times the weight of the term's kind."""
-    users = weight @ (corpus.terms_by_account(np.ones(len(corpus.account))) > 0)
+    used = corpus.terms_by_account(np.ones(len(corpus.account)))
+    used.data[:] = 1
+    users = weight @ used
     masked = np.isin(corpus.terms, [*name_terms(campaign), *Declarations(campaign).terms])
     usable = learnable(campaign, corpus.terms) & ~masked & (users > 1.2)
     by_kind = np.array(settings.emphasis)[kinds(corpus.terms)]
@@ -149,8 +152,10 @@ def _writings(
     read = votes * (length > 0)
     has_others = corpus.by_account(read * ~declaring) > 0
     read *= ~(declaring & has_others[corpus.account])
-    reading = corpus.terms_by_account(read / length.clip(1e-9))
-    teaching = corpus.terms_by_account(votes / np.sqrt(corpus.copies))
+    reading, teaching = together(
+        lambda: corpus.terms_by_account(read / length.clip(1e-9)),
+        lambda: corpus.terms_by_account(votes / np.sqrt(corpus.copies)),
+    )
     teaching.data = np.minimum(teaching.data, np.sqrt(teaching.data))
     for matrix in (reading, teaching):
         matrix.data *= emphasis[matrix.indices]
