@@ -96,6 +96,7 @@ class TermSets(Struct, frozen=True):
     def reduce(self, operation: np.ufunc, values: np.ndarray, dtype: type) -> np.ndarray:
         """Combine a value for each entry in `terms` by its post. An empty post gets zero."""
         starts = self.sizes.cumsum() - self.sizes
+        values = values.astype(dtype, copy=False)  # If `reduceat` casts, it holds the GIL.
         if self.sizes.all():
             return operation.reduceat(values, starts, dtype=dtype)
         reduced, filled = np.zeros(len(self), dtype), np.flatnonzero(self.sizes > 0)

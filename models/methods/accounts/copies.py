@@ -23,6 +23,7 @@ class Cores:
         """With `slack`, a post may be that many terms short of a copy."""
         self._sizes, self._settings, self._slack = cores.sizes, settings, slack
         self._needed = np.ceil(settings.copy_overlap * cores.sizes).astype(np.intp) - slack
+        self._fewest = max(int(self._needed.min(initial=2**31)), 1)
         self.terms, columns, uses = np.unique(cores.terms, return_inverse=True, return_counts=True)
         self._vocabulary, core = Vocabulary(self.terms), cores.rows()
         self._members = Vocabulary(np.sort(self._pairs(core, columns)))
@@ -37,7 +38,7 @@ class Cores:
     def possible(self, known: np.ndarray, words: np.ndarray) -> NDArray[np.bool_]:
         """Tell which posts could be copies, by their terms in any core and their fewest words."""
         least = self._settings.copy_core_part * words - self._slack
-        return known >= np.maximum(least, self._needed.min(initial=2**31).clip(1))
+        return known >= np.maximum(least, self._fewest)
 
     def first(self, term_sets: TermSets) -> Indices:
         """Return the first core that each post is a copy of, or NONE."""
