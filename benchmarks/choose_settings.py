@@ -85,7 +85,7 @@ class Case:
         """Train, and compare the answers with the truth."""
         campaign, sample, truth = self._campaign, self._sample, self._truth
         prepared = prepare(campaign, sample, self._start, settings)
-        learned, _ = fit(campaign, sample, self._start, prepared, settings)
+        learned = fit(campaign, sample, self._start, prepared, settings).learned
         model = AccountsModel(campaign, learned, settings)
         tallies = sample.tallies(model.score(sample.term_sets, sample.account_hash[sample.account]))
         verdicts, true = model.judge(tallies), truth.sum(axis=0) / truth.sum()

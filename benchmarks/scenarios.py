@@ -67,8 +67,8 @@ class Scenario:
         )
 
 
-def scenarios(folder: Path, archive: Archive, draws: range) -> Iterator[Scenario]:
-    """Yield one scenario for each draw.
+def scenarios(folder: Path, archive: Archive, draws: range, each: int = 0) -> Iterator[Scenario]:
+    """Yield one scenario for each draw. If `each` is given, a faction has that many seeds.
 
     Even draws keep the archive's own mix of factions. Every third adds off-topic accounts, from a
     tenth as many as the others to three times as many.
@@ -81,7 +81,7 @@ def scenarios(folder: Path, archive: Archive, draws: range) -> Iterator[Scenario
         seeds = {}
         while not seeds:
             mixed = _mixed(accounts, archive, rng) if draw % 2 else accounts
-            seeds = _seeds(mixed, archive, rng)
+            seeds = _seeds(mixed, archive, rng, each)
         factions = {name: Faction(tags) for name, tags in seeds.items()}
         campaign = Campaign(name="Test", languages=(archive.language,), factions=factions)
         if draw % 3 == 2:
@@ -120,13 +120,19 @@ def _mixed(accounts: list[Account], archive: Archive, rng: random.Random) -> lis
     return [account for account in accounts if rng.random() < rates.get(account[0], most) / most]
 
 
-def _seeds(accounts: list[Account], archive: Archive, rng: random.Random) -> dict[str, tuple]:
-    """Draw up to four hashtags for each faction. The result is empty if one faction has none."""
+def _seeds(
+    accounts: list[Account], archive: Archive, rng: random.Random, each: int
+) -> dict[str, tuple]:
+    """Draw up to `each` hashtags for a faction, or four. The result is empty if one has none.
+
+    With `each`, half of the campaigns favour the popular hashtags less, and so take in more that
+    have a following of their own.
+    """
     sizes, users = Counter(label for label, _ in accounts), defaultdict(Counter)
     for label, texts in accounts:
         for tag in sorted({t for text in texts for t in _hashtags(text)}):
             users[tag][label] += 1
-    seeds = {}
+    seeds, power = {}, rng.randint(1, 2) if each else 2
     for name in archive.factions:
         fitting = {
             tag: count[name]
@@ -136,8 +142,12 @@ def _seeds(accounts: list[Account], archive: Archive, rng: random.Random) -> dic
         }
         if not fitting:
             return {}
-        weights = [count**2 for count in fitting.values()]
-        seeds[name] = tuple(sorted(set(rng.choices(list(fitting), weights, k=rng.randint(2, 4)))))
+        weights = {tag: count**power for tag, count in fitting.items()}
+        if each:
+            tags = sorted(weights, key=lambda tag: rng.expovariate(weights[tag]))[:each]
+        else:
+            tags = set(rng.choices(list(weights), list(weights.values()), k=rng.randint(2, 4)))
+        seeds[name] = tuple(sorted(tags))
     return seeds
 
 

@@ -4,7 +4,7 @@ Seeds alone cannot identify the mix, and each estimator rests on an assumption o
 pooled by precision, and their disagreement widens the interval.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ...primitives.arrays import Floats, normalised, softmax
 from .settings import Settings
 
 HALF_RANKED = 0.8  # The separation at which ranks show half of the true difference in shares.
+SMALLEST_RANKED = 0.03  # Ranks cannot tell a smaller faction from one of this size.
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,12 @@ class Opinion:
 
 @dataclass(frozen=True)
 class Pooled:
-    """The pooled mix, and the standard error of each faction's log-odds."""
+    """The pooled mix, and how sure each faction's log-odds are."""
 
     mix: Floats
-    standard_error: Floats
+    variance: Floats  # If the estimators' own variances are right.
+    disagreement: Floats  # The variance between the estimators.
+    by_words: Floats  # The part of the answer that rests on words, and not on counting seeds.
 
 
 def pooled_mix(
@@ -49,8 +52,8 @@ def pooled_mix(
         by_ranks(scores, anchors, partisans, separation, settings),
         by_mixture(mixture_mix, anchors, separation, settings),
     ]
-    answer = pooled(opinions, settings)
-    return Pooled(normalised(answer.mix * (labelled > 0)), answer.standard_error)
+    answer = pooled(opinions)
+    return replace(answer, mix=normalised(answer.mix * (labelled > 0)))
 
 
 def anchor_accuracy(scores: Floats, anchors: Floats) -> float | None:
@@ -99,11 +102,21 @@ def by_ranks(
         ranks = ((np.cumsum(sizes) - sizes / 2) / (sizes.sum() + 1e-9))[tie]
         crowding, count = (power + 1) * ranks**power, members.sum() + 1
         mean = (members @ crowding + 1) / count
-        logs.append(-np.log(mean))
+        logs.append(_log_share(mean, power))
         variances.append((members @ (crowding - mean) ** 2 + power) / (count * mean) ** 2)
     shown = separation**2 / (separation**2 + HALF_RANKED**2)
     centred = np.array(logs) - np.average(logs, weights=shown)
     return Opinion(centred / shown, settings.rank_sd**2 + np.array(variances) / shown**2)
+
+
+def _log_share(crowding: float, power: float) -> float:
+    """The share of a faction that holds just the top ranks, if its anchors crowd this much.
+
+    The reciprocal of the crowding is near that only for a large faction.
+    """
+    shares = np.geomspace(1, SMALLEST_RANKED, 100)
+    expected = (1 - (1 - shares) ** (power + 1)) / shares
+    return float(np.interp(crowding, expected, np.log(shares)) - np.log(min(crowding, 1)))
 
 
 def by_mixture(mix: Floats, anchors: Floats, separation: Floats, settings: Settings) -> Opinion:
@@ -112,18 +125,20 @@ def by_mixture(mix: Floats, anchors: Floats, separation: Floats, settings: Setti
     return Opinion(np.log(mix.clip(1e-6)), variance)
 
 
-def pooled(opinions: list[Opinion], settings: Settings) -> Pooled:
-    """Pool by generalised least squares, with a free constant for each opinion."""
+def log_odds_of(mix: Floats) -> Floats:
+    """Return the matrix that turns small changes in the shares' logarithms into their log-odds'."""
+    return np.eye(len(mix)) - normalised((1 - np.eye(len(mix))) * mix)
+
+
+def pooled(opinions: list[Opinion]) -> Pooled:
+    """Pool by generalised least squares, with a free constant for each. The first counts seeds."""
     weights = [1 / opinion.variance for opinion in opinions]
     precisions = [np.diag(weight) - np.outer(weight, weight) / weight.sum() for weight in weights]
     covariance = np.linalg.pinv(np.sum(precisions, axis=0), 1e-10, hermitian=True)
     logs = covariance @ np.sum([p @ o.logs for p, o in zip(precisions, opinions, strict=True)], 0)
     mix = softmax(logs)
-    # Row f turns a change in the logarithms into the change in faction f's log-odds.
-    odds = np.eye(len(mix)) - normalised((1 - np.eye(len(mix))) * mix)
+    odds = log_odds_of(mix)
     variance = np.diag(odds @ covariance @ odds.T)
     gaps = np.array([odds @ (opinion.logs - logs) for opinion in opinions])
     say = normalised(np.array([1 / (odds**2 @ opinion.variance) for opinion in opinions]), axis=0)
-    disagreement = (say * gaps**2).sum(axis=0)
-    total = settings.pooled_scale**2 * variance + settings.disagreement_scale**2 * disagreement
-    return Pooled(mix, np.sqrt(total))
+    return Pooled(mix, variance, (say * gaps**2).sum(axis=0), 1 - say[0])

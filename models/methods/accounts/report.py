@@ -58,7 +58,7 @@ def warnings_of(campaign: Campaign, anchors: Floats, seeds: list[SeedHealth]) ->
         if len(used) == 1 and anchors[campaign.faction_names.index(name)] >= ENOUGH_SEEDED:
             warnings.append(
                 f"{name} rests on {used[0]} alone, whose users may not be typical. The intervals "
-                "cannot allow for that, so add seeds on other subjects."
+                "are wider for that, and seeds on other subjects would narrow them."
             )
     for seed in seeds:
         if seed.hijacked:

@@ -1,6 +1,7 @@
 """Every number that shapes the method's answers. docs/accounts-equations.md shows where.
 
-benchmarks/choose_settings.py chooses those of the first group. The others are set by design.
+benchmarks/choose_settings.py chooses those of the first group, and benchmarks/seed_coverage.py
+chooses `seed_sd`. The others are set by design.
 """
 
 from dataclasses import dataclass
@@ -32,6 +33,8 @@ class Settings:
     mixture_sd: float = 1.5  # The mixture's, where factions lie one standard deviation apart.
     pooled_scale: float = 0.56  # An interval's factor on the pooled standard deviation,
     disagreement_scale: float = 0.35  # and on the spread between the three estimators.
+
+    seed_sd: float = 0.5  # Between the answers that one seed and another would give.
 
     folds: int = 10
     rounds: int = 3

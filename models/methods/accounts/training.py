@@ -1,15 +1,18 @@
 """One whole training, from the seeds to a model that may be published."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from msgspec.structs import replace
 
 from ...campaign.schema import Campaign
 from ...measures.adjustment import Votes, measure_response, no_response
-from ...primitives.arrays import normalised
+from ...primitives.arrays import Floats, normalised
 from ..diagnostics import FEWEST_SEEDED, Diagnostics, Iteration
 from ..sample import Sample
 from .ballots import ballots_of
 from .consistency import consistency_of
+from .doubt import Doubt, doubt_of
 from .evidence import Evidence, Reader
 from .influence import moves_without_seeds
 from .learned import Learned, Words, seeds_alone
@@ -26,6 +29,16 @@ MEANINGLESS = (
 )
 
 
+@dataclass(frozen=True)
+class Fitted:
+    """A trained model, and what was measured on the way."""
+
+    learned: Learned
+    iterations: list[Iteration]
+    moves: Floats  # As `moves_without_seeds` gives them.
+    doubt: Doubt
+
+
 def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
     """Learn a model from the sample, and say what a person should know about it."""
     start = start_of(campaign, sample, SETTINGS)
@@ -35,13 +48,12 @@ def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
         diagnostics = _untrained(campaign, start)
     else:
         prepared = prepare(campaign, sample, start, SETTINGS)
-        learned, iterations = fit(campaign, sample, start, prepared, SETTINGS)
-        seeds = sum(len(faction.seeds) for faction in campaign.factions.values())
-        moves = moves_without_seeds(prepared, seeds, SETTINGS)
-        table = seed_table(campaign, prepared, learned.audience, moves)
+        fitted = fit(campaign, sample, start, prepared, SETTINGS)
+        learned = fitted.learned
+        table = seed_table(campaign, prepared, learned.audience, fitted.moves)
         warnings = warnings_of(campaign, prepared.population.labels @ prepared.anchoring, table)
         stopped = f"All {SETTINGS.rounds} rounds ran."
-        diagnostics = Diagnostics(iterations, stopped, seeds=table, warnings=warnings)
+        diagnostics = Diagnostics(fitted.iterations, stopped, seeds=table, warnings=warnings)
 
     # Any number of the undeclared may belong to a faction that has next to no seeded accounts.
     thin = start.population.labels @ (start.population.witnesses / sample.weight) < FEWEST_SEEDED
@@ -55,7 +67,7 @@ def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
 
 def fit(
     campaign: Campaign, sample: Sample, start: Start, prepared: Prepared, settings: Settings
-) -> tuple[Learned, list[Iteration]]:
+) -> Fitted:
     """Run self-training, and then measure the finished model on the sample."""
     population, voice = prepared.population, prepared.voice
     training = SelfTraining(
@@ -73,16 +85,22 @@ def fit(
         *(prepared.terms, prepared.topic, prepared.off_topic_odds, voice, lexicon, last.mixture),
         temperature=float(settings.verdict_temperature * trust),
     )
-    errors = last.pooled.standard_error
-    learned = Learned(last.audience, mix, no_response(mix), errors, start.bursts, words)
+    learned = Learned(last.audience, mix, no_response(mix), mix * 0, start.bursts, words)
 
     authors = sample.account_hash[sample.account]
     evidence = Reader(campaign, learned, settings).read(sample.term_sets, authors)
     tallies = Evidence.of(sample.tallies(evidence.array()), len(mix))
     ballots = ballots_of(tallies, posterior_of(learned, tallies, settings))
-    response = measure_response(Votes.of(ballots.undeclared, len(mix)), mix, sample.weight)
-    declared_mix = normalised(sample.weight @ ballots.declared)
-    return replace(learned, response=response, declared_mix=declared_mix), rows
+    votes = Votes.of(ballots.undeclared, len(mix))
+    declared, others = sample.weight @ ballots.declared, (sample.weight @ votes.factions).sum()
+    response = measure_response(votes, mix, sample.weight)
+    learned = replace(learned, response=response, declared_mix=normalised(declared))
+
+    seeds = sum(len(faction.seeds) for faction in campaign.factions.values())
+    moves = moves_without_seeds(prepared, seeds, settings)
+    doubt = doubt_of(last.pooled, population, moves, others / (others + declared.sum() + 1e-9))
+    learned = replace(learned, standard_error=doubt.standard_error(settings))
+    return Fitted(learned, rows, moves, doubt)
 
 
 def _untrained(campaign: Campaign, start: Start) -> Diagnostics:
