@@ -16,7 +16,7 @@ from factionwatch.models.methods.accounts.training import fit
 from support.crowds import Trained, campaign_of, crowd, sample_of
 
 
-def with_a_following(seed):
+def with_a_following(seed, part=0.4):
     """Some of oak's accounts have a subject and a hashtag of their own."""
     chance = random.Random(seed)
 
@@ -26,7 +26,7 @@ def with_a_following(seed):
 
     accounts = crowd([800, 800], loyalty=0.5, seed=seed, posts=(1, 1, 2, 3))
     return [
-        (side, [fan(text) for text in texts] if side == 0 and chance.random() < 0.6 else texts)
+        (side, [fan(text) for text in texts] if side == 0 and chance.random() < part else texts)
         for side, texts in accounts
     ]
 
@@ -43,7 +43,8 @@ def fitted(campaign, accounts):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_lone_seed_with_a_following_misleads_the_share_but_not_the_interval(seed):
-    share, low, high = Trained(seeded(("#bark",), ("#voteelm",)), with_a_following(seed)).estimate()
+    campaign = seeded(("#bark",), ("#voteelm",))
+    share, low, high = Trained(campaign, with_a_following(seed, 0.6)).estimate()
     assert share[0] < 0.4
     assert low[0] < 0.5 < high[0]
 
