@@ -34,8 +34,9 @@ class Gathering:
         return len(self._items) >= MOST_ITEMS
 
     def add(self, run: Run) -> Run | None:
-        """Decode a run's records. Return any that must wait, since one can hold many posts."""
-        items, counts = decode_records(run.values, MOST_ITEMS - len(self._items))
+        """Decode a run's records. Return those for which there is no room."""
+        room = MOST_ITEMS - len(self._items)
+        items, counts = decode_records(run.values[:room], room)
         offsets = run.offsets[: len(counts)]
         if Skip in map(type, items):
             self.letters += _letters(run, items, counts)

@@ -1,7 +1,7 @@
 """Reads the posts topic in bulk and sends packs, since Faust is slow on single posts."""
 
 import asyncio
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -71,6 +71,7 @@ class Intake:
         self._view, self._packer, self._producer = view, packer, producer
         self._counters, self._clock = counters, clock
         self._expected: dict[TopicPartition, int] = {}
+        self._fetched: deque[Run] = deque()
         self._gathering = Gathering()
         self._waiting: asyncio.Task[list[Run]] | None = None
 
@@ -78,14 +79,16 @@ class Intake:
         """Forward records until `drain`. An offset is committed once Kafka has its packs."""
         while not self._draining:
             started = self._clock.monotonic()
-            runs = await self._first_runs()
-            while runs:
-                await self._gather(runs)
-                runs = await self._further_runs(started)
+            if not self._fetched:
+                self._fetched += await self._first_runs()
+            while self._fetched and not self._gathering.full:
+                await self._gather(self._fetched.popleft())
+                if not self._fetched:
+                    self._fetched += await self._further_runs(started)
             await self._forward()
             await self._note_emptied()
             await self._measure_lag()
-            if self.lag < MOST_ITEMS:
+            if self.lag < MOST_ITEMS and not self._fetched:
                 await asyncio.sleep(started + self._linger() - self._clock.monotonic())
             # Agents that are behind catch up faster on fewer, larger packs.
             while agents_behind() and self._clock.monotonic() < started + LONGEST_LINGER_SECONDS:
@@ -105,19 +108,18 @@ class Intake:
 
     async def _further_runs(self, started: float) -> list[Run]:
         """A backlog fills the batch, though that takes several fetches."""
-        if self._gathering.full or self._clock.monotonic() > started + LONGEST_LINGER_SECONDS:
-            return []
         if runs := await self.consumer.runs(0):
             return runs
         await self._measure_lag()
-        return await self.consumer.runs(0.2) if self.lag > self._gathering.records else []
+        in_time = self._clock.monotonic() < started + LONGEST_LINGER_SECONDS
+        behind = self.lag > self._gathering.records
+        return await self.consumer.runs(0.2) if in_time and behind else []
 
-    async def _gather(self, runs: list[Run]) -> None:
-        for run in runs:
-            await self._note_start(run)
-            while rest := self._gathering.add(run):
-                run = rest
-                await self._forward()
+    async def _gather(self, run: Run) -> None:
+        await self._note_start(run)
+        if rest := self._gathering.add(run):
+            self._fetched.appendleft(rest)
+        self._expected[run.place] = self._gathering.ends[run.place]
 
     def _linger(self) -> float:
         """Every intake sends to every partition, so the more there are, the longer each waits."""
@@ -162,11 +164,10 @@ class Intake:
             if oldest > expected:
                 await self._forward()
                 await self._note_loss(place, oldest, min(run.stored, self._clock.time()))
-        self._expected[place] = run.offsets[-1] + 1
 
     async def _note_emptied(self) -> None:
         """Report a gap where retention has left no record to show it."""
-        for place in self.consumer.assignment():
+        for place in self.consumer.assignment() - {run.place for run in self._fetched}:
             oldest, end = self._extent(place.partition)
             if oldest == end > self._expected.get(place, 0):
                 await self._note_loss(place, oldest, self._clock.time())
@@ -184,7 +185,7 @@ class Intake:
         self._expected[place] = oldest
 
     async def _measure_lag(self) -> None:
-        lag, known = self._gathering.records, True
+        lag, known = self._gathering.records + sum(len(run.values) for run in self._fetched), True
         for place in self.consumer.assignment():
             # A rebalance can take the partition away between these calls.
             with suppress(KafkaError, AssertionError):

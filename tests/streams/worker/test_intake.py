@@ -111,7 +111,7 @@ def test_a_trickle_is_gathered_and_for_longer_while_the_agents_are_behind():
 
 
 def test_every_item_keeps_its_record_s_offset_however_the_records_are_cut_into_batches(monkeypatch):
-    monkeypatch.setattr(gathering, "MOST_ITEMS", 3)
+    monkeypatch.setattr(gathering, "MOST_ITEMS", 4)
     line = json.dumps({"id": "1", "author": "ann", "text": "oak"}).encode()
     values = [line, b"\n".join([line] * 3), line, line + b"\n{"]
     first, second = gathering.Gathering(), gathering.Gathering()
@@ -136,5 +136,21 @@ def test_records_that_come_again_after_a_rebalance_go_in_a_pack_of_their_own():
             intake.consumer.runs = twice
             await asyncio.sleep(1)
         assert [pack.positions.tolist() for pack in packs(kafka)] == [[0], [0]]
+
+    simulate(scenario)
+
+
+def test_a_backlog_goes_in_full_batches_with_every_record_once(monkeypatch):
+    monkeypatch.setattr(gathering, "MOST_ITEMS", 4)
+
+    async def scenario(clock):
+        kafka = Kafka(clock)
+        for number in range(10):
+            post(kafka, number)
+        async with reading(kafka) as intake:
+            await asyncio.sleep(1)
+        offsets = [(pack.positions >> POSITION_BITS).tolist() for pack in packs(kafka)]
+        assert offsets == [[0, 1, 2, 3], [4, 5, 6, 7], [8, 9]]
+        assert (intake.consumer.last_commit, intake.lag) == (10, 0)
 
     simulate(scenario)
