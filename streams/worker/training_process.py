@@ -17,6 +17,7 @@ from ...models.primitives.errors import FactionwatchError
 from ..sheets.codebook import Codebook
 from ..training.model_version import ModelVersion, train
 from ..training.sampling import SamplePart, SampleRequest
+from .memory import release_memory
 
 LONGEST_SECONDS = 900
 
@@ -103,6 +104,7 @@ def _serve() -> None:
             result, spent = _train_once(connection), time.process_time()
             connection.send_bytes(codec.encode(TrainingOutcome(result, spent - reported)))
             reported = spent
+            release_memory()
 
 
 if __name__ == "__main__":

@@ -35,6 +35,7 @@ from .heartbeats import HEARTBEAT_SECONDS, Heartbeats
 from .intake import Intake, posts_consumer
 from .leader import Leader
 from .losses import restored_gap
+from .memory import keep_releasing_memory
 from .pack_reader import PackReader
 from .partition_manager import PartitionManager
 from .producer import Producer, producer_client
@@ -168,6 +169,7 @@ class Worker:
             self._manager.run(),
             self._heartbeats.run(),
             assignment.raise_on_crash(),
+            keep_releasing_memory(lambda: self._view.changes),
             self._watch.run(self._manager.next_offsets, self._caught_up),
         ):
             self._spawn(loop)
