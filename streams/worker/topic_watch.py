@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from itertools import count
 from typing import Any
 
 from ...models.primitives.errors import FactionwatchError
@@ -13,6 +14,7 @@ from ..kafka.survey import Extent, Survey
 from ..kafka.topics import Topics
 
 SURVEY_SECONDS = 2
+IDLE_SURVEYS = 4  # While no pack comes, only one survey in so many asks for offsets.
 
 log = logging.getLogger(__name__)
 
@@ -42,20 +44,25 @@ class TopicWatch:
         self, merged: Callable[[], dict[int, int]], caught_up: Callable[[], bool]
     ) -> None:
         """Watch for ever. `merged` gives the offset of each owned partition's next pack."""
-        while True:
+        before = None
+        for number in count():
             offsets = merged()  # Taken first, since a sound topic only grows meanwhile.
-            if await asyncio.to_thread(self._survey, caught_up()):
-                for number, offset in offsets.items():
-                    if offset > self.extent(self._topics.packs, number).end:
+            idle = offsets == before and caught_up() and number % IDLE_SURVEYS != 0
+            before = offsets
+            if await asyncio.to_thread(self._survey, caught_up(), idle) and not idle:
+                for partition, offset in offsets.items():
+                    if offset > self.extent(self._topics.packs, partition).end:
                         change = f"{self._topics.packs} has fewer packs than the ledger"
                         raise TopicsChangedError(change, self._deployment.epoch)
             await asyncio.sleep(SURVEY_SECONDS)
 
-    def _survey(self, caught_up: bool) -> bool:
+    def _survey(self, caught_up: bool, idle: bool) -> bool:
         try:
             with self._cluster.explained():
                 self._admin = self._admin or self._cluster.admin(request_timeout_ms=5000)
-                self._compare(survey := Survey.take(self._admin, self._topics.of_workers))
+                survey = Survey.take(self._admin, self._topics.of_workers, offsets=not idle)
+                survey = Survey(survey.ids, self._last.extents) if idle else survey
+                self._compare(survey)
                 self._last = survey
                 if caught_up and not self._retention_set:
                     self._set_retention()
