@@ -17,7 +17,7 @@ from ...models.primitives.errors import FactionwatchError
 from ..sheets.codebook import Codebook
 from ..training.model_version import ModelVersion, train
 from ..training.sampling import SamplePart, SampleRequest
-from .memory import release_memory
+from .memory import keep_large_arrays_apart, release_memory
 
 LONGEST_SECONDS = 900
 
@@ -50,11 +50,12 @@ class TrainingProcess:
         self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
 
     async def run(self, job: TrainingJob, parts: list[bytes]) -> TrainingOutcome:
-        """Train on the encoded parts of a sample. A failure is an outcome, not an exception."""
+        """Train on a sample's encoded parts, emptying their list. A failure is an outcome."""
         process, connection = self._child = self._child or _start_child()
         try:
             async with asyncio.timeout(LONGEST_SECONDS):
-                return await asyncio.to_thread(_exchange, connection, [codec.encode(job), *parts])
+                parts.insert(0, codec.encode(job))
+                return await asyncio.to_thread(_exchange, connection, parts)
         except TimeoutError:
             process.kill()
             failure = f"it did not finish within {LONGEST_SECONDS} s"
@@ -77,8 +78,8 @@ def _start_child() -> tuple[subprocess.Popen[bytes], Connection]:
 
 
 def _exchange(connection: Connection, messages: list[bytes]) -> TrainingOutcome:
-    for message in messages:
-        connection.send_bytes(message)
+    while messages:  # Each is let go once it is sent.
+        connection.send_bytes(messages.pop(0))
     return codec.decode(connection.recv_bytes(), TrainingOutcome)
 
 
@@ -97,6 +98,7 @@ def _train_once(connection: Connection) -> ModelVersion | str:
 def _serve() -> None:
     """Ends when the worker does, since the connection then closes."""
     os.nice(5)
+    keep_large_arrays_apart()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     connection, reported = Connection(sys.stdin.fileno()), 0.0
     with suppress(OSError, EOFError):
