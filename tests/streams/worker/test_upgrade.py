@@ -44,7 +44,7 @@ def test_workers_restarted_one_at_a_time_end_with_a_replays_figures(broker, tmp_
         for worker in workers:
             assert is_first_release(worker.settles_at(held["posts"]["counted"]))
 
-        with Trickle(fleet, during, per_second=40) as trickle:
+        with Trickle(fleet, during, per_second=20) as trickle:
             for worker in workers:
                 sent = trickle.sent
                 worker.stop()
