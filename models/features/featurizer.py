@@ -16,7 +16,7 @@ from ..text.style import LINK, style_terms
 from ..text.term_sets import TermSets
 from ..text.terms import Kind, Terms, term, token_kind
 from ..text.token_cache import TokenCache
-from ..text.tokens import fold, keyword_token, tokenize
+from ..text.tokens import fold, keyword_token, simple_token, tokenize
 
 MAX_TOKEN_LENGTH = 140
 MAX_NAMES = 300_000
@@ -78,16 +78,19 @@ class Featurizer:
             language = self._languages[0]
         return RULED.index(language if language in RULED else "")
 
-    def _chunk_terms(self, chunk: str, rules: int) -> list[int]:
+    def _chunk_terms(self, chunk: str, rules: int) -> Sequence[int]:
         if rules >= _AFTER_OPENING:
             account = reposted_account(USUAL_OPENING + chunk)
             terms = self._chunk_terms(chunk, rules - _AFTER_OPENING)
             return [*terms, self._reposts[account]] if account else terms
+        known = self._tokens[rules]
+        if simple := simple_token(chunk):
+            return known[simple[1].lower()] + style_terms(chunk)
         if chunk == LINK_START:
             return [LINK]
-        known, tokens = self._tokens[rules], tokenize(chunk, accented_letters(RULED[rules]))
+        tokens = tokenize(chunk, accented_letters(RULED[rules]))
         terms = [t for token in tokens if len(token) <= MAX_TOKEN_LENGTH for t in known[token]]
-        return terms + style_terms(chunk)
+        return [*terms, *style_terms(chunk)]
 
     def _token_terms(self, language: str, accented: str) -> tuple[int, ...]:
         token = fold(accented)

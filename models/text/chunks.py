@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from ..primitives.arrays import Indices
+from ..primitives.arrays import Indices, ranges
 
 LINK_START = "https://"  # Nearly every link is a new chunk, so each is cut down to this.
 _STEP = 16  # Bytes that are hashed at once.
@@ -43,8 +43,10 @@ class Chunks:
 
     def texts(self, chosen: Indices) -> list[str]:
         """Return the chosen chunks as strings."""
-        data, starts, sizes = self._data, self.starts[chosen].tolist(), self.sizes[chosen].tolist()
-        return [data[at : at + size].decode() for at, size in zip(starts, sizes, strict=True)]
+        sizes = self.sizes.take(chosen) + 1
+        codes = np.frombuffer(self._data, np.uint8).take(ranges(self.starts.take(chosen), sizes))
+        codes[sizes.cumsum() - 1] = ord(" ")
+        return codes.tobytes().decode().split(" ")[:-1]
 
     def hashes(self, salts: NDArray[np.uint64]) -> NDArray[np.uint64]:
         """Return a hash of each chunk together with a small number. It holds in this process."""

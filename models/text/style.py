@@ -10,9 +10,11 @@ LINK = term(Kind.STYLE, "link")
 EXCLAMATION = term(Kind.STYLE, "!")
 
 
-def style_terms(chunk: str) -> list[int]:
+def style_terms(chunk: str) -> tuple[int, ...]:
     """Return the marks of style in a run of text that has no spaces."""
-    return [LINK] if has_link(chunk) else [EXCLAMATION] * ("!" in chunk or "！" in chunk)
+    if "." in chunk and has_link(chunk):
+        return (LINK,)
+    return (EXCLAMATION,) if "!" in chunk or "！" in chunk else ()
 
 
 def negation_terms(languages: Iterable[str]) -> Terms:

@@ -4,7 +4,7 @@ Nearly every chunk of a stream has been seen before. So chunks are looked up as 
 new one is ever a Python string.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import chain
 
 import numpy as np
@@ -19,7 +19,7 @@ from .terms import Terms
 class TokenCache:
     """Remembers the terms of each chunk of text, so that a chunk is tokenized only once."""
 
-    def __init__(self, terms_of: Callable[[str, int], list[int]]) -> None:
+    def __init__(self, terms_of: Callable[[str, int], Sequence[int]]) -> None:
         """`terms_of` takes a chunk and its context, which is a number for all else that matters."""
         self.size = 0  # Chunks and terms remembered.
         self._terms_of = terms_of
@@ -40,10 +40,10 @@ class TokenCache:
         totals = np.add.reduceat(sizes, chunks.firsts)
         return np.repeat(np.arange(len(totals)), totals), self._terms.take(ranges(starts, sizes))
 
-    def _remember(self, lists: list[list[int]]) -> None:
+    def _remember(self, lists: list[Sequence[int]]) -> None:
         sizes, end = np.fromiter(map(len, lists), np.intp, len(lists)), self._slots.size
         first, self._used = self._used, self._used + int(sizes.sum())
         self._places, self._terms = grown(self._places, end), grown(self._terms, self._used)
         self._places[end - len(lists) : end] = np.c_[first + sizes.cumsum() - sizes, sizes]
-        self._terms[first : self._used] = list(chain.from_iterable(lists))
+        self._terms[first : self._used] = np.fromiter(chain.from_iterable(lists), np.uint32)
         self.size = end + self._used

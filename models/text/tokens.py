@@ -32,7 +32,9 @@ _TOKEN = regex.compile(
     regex.VERBOSE | regex.VERSION1,
 )
 # Most chunks are one ASCII token amid punctuation, which this finds ten times as fast.
-_SIMPLE = re.compile(r"""[("']*(?![wW]{3})([#@]?[A-Za-z][A-Za-z0-9]*)[.,!?:;)"']*""")
+simple_token = re.compile(
+    r"""[("'“]*+(@[A-Za-z0-9_]{1,99}+|(?![wW]{3})#?[A-Za-z][A-Za-z0-9]{0,99}+)[.,!?:;)"'…”]*+"""
+).fullmatch
 # Only accents go. The marks of Indic and Thai scripts are vowels, and stay.
 _FOLDS = dict.fromkeys([*range(0x300, 0x370), *range(0x64B, 0x653), 0xFE0E, 0xFE0F]) | {
     ord("ı"): "i",
@@ -57,7 +59,7 @@ def fold(text: str, keep: str = "") -> str:
 
 def tokenize(text: str, keep: str = "") -> list[str]:
     """Return the folded tokens in order, without links. Hashtags keep # and mentions keep @."""
-    if simple := _SIMPLE.fullmatch(text):
+    if simple := simple_token(text):
         return [simple[1].lower()]
     matches = _TOKEN.finditer(text)
     return [fold(token, keep) for match in matches for token in match.captures("token")]

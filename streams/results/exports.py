@@ -75,7 +75,7 @@ class Exports:
             texts = reasons.with_seed_accounts(found["reasons"], handles)
             texts[found["coded"]] = "coded"
             columns["reasons"] = Column.with_gaps(texts[given := texts != ""], given)
-        columns["position"] = Column(found["position"].astype(float).round(3))
+        columns["position"] = Column(found["position"].astype(float).round(3) + 0)  # Never -0.0.
         return columns
 
     def reposts(self) -> Columns:
