@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...models.primitives.errors import InputError
 from ...streams.sheets.grid import Grid, read_grid
-from ..terminal.spreadsheet import _inert
+from ..terminal.spreadsheet import inert
 
 
 def open_to_change(path: Path) -> Grid:
@@ -26,7 +26,7 @@ def write_grid(path: Path, grid: Grid) -> None:
     try:
         with os.fdopen(descriptor, "w", encoding="utf-8-sig", newline="") as file:
             rows = [*grid.titles, grid.header, *grid.rows]
-            csv.writer(file, delimiter=grid.separator).writerows(map(_inert, row) for row in rows)
+            csv.writer(file, delimiter=grid.separator).writerows(map(inert, row) for row in rows)
             file.flush()
             os.fsync(descriptor)
         Path(name).replace(path)

@@ -51,17 +51,17 @@ class Result:
     @cached_property
     def accounts(self) -> Table:
         """A row for each account, with its faction, probabilities and main reasons."""
-        return Table(self._columns("accounts"), self._check_output)
+        return Table(self._columns("accounts"), self._private_output)
 
     @cached_property
     def posts(self) -> Table:
         """A row for each post that is counted, with its faction and time."""
-        return Table(self._columns("posts"), self._check_output)
+        return Table(self._columns("posts"), self._private_output)
 
     @cached_property
     def reposts(self) -> Table:
         """A row for each pair of an account and a source that it reposts."""
-        return Table(self._columns("reposts"), self._check_output)
+        return Table(self._columns("reposts"), self._private_output)
 
     @cached_property
     def series(self) -> Table:
@@ -93,8 +93,9 @@ class Result:
         """Write the repost graph as GEXF, with each account's faction and position."""
         from .gexf import write_gexf
 
-        self._check_output(Path(path))
-        write_gexf(Path(path), self.accounts, self.reposts)
+        accounts, reposts = self.accounts, self.reposts
+        self._private_output(Path(path))
+        write_gexf(Path(path), accounts, reposts)
 
     @contextmanager
     def serve(self, host: str = "127.0.0.1", port: int = 0) -> Iterator[str]:
@@ -125,6 +126,12 @@ class Result:
 
     def _check_output(self, path: Path) -> None:
         self._inputs.protect_from([path])
+
+    def _private_output(self, path: Path) -> None:
+        """A new file that names people beside their factions is for its owner alone."""
+        self._check_output(path)
+        if not path.exists():
+            path.touch(0o600)
 
 
 @product_errors()

@@ -9,7 +9,7 @@ import numpy as np
 from ...models.primitives.cores import in_threads
 from ...models.primitives.strings import Strings
 from ...streams.results.export_columns import Columns
-from ..terminal.spreadsheet import _inert
+from ..terminal.spreadsheet import inert
 
 _BATCH_ROWS = 20_000
 _HELD_BATCHES = 16  # Spelled in threads before any is written.
@@ -90,12 +90,12 @@ def _safe(cells: Strings, decoded: list[str] | None = None) -> Strings:
     """Make the cells inert, and quote them. Most batches need neither."""
     span = cells.span()
     if any(mark in span for mark in _BREAKS):
-        return Strings.of([_quoted(str(_inert(text))) for text in decoded or cells.tolist()])
+        return Strings.of([_quoted(str(inert(text))) for text in decoded or cells.tolist()])
     if not (signed := _ANY_OPENING_SIGN.search(span)) and "," not in span:
         return cells
     texts = decoded or cells.tolist()
     if signed:
-        texts = [str(_inert(text)) if _OPENING_SIGN.match(text) else text for text in texts]
+        texts = [str(inert(text)) if _OPENING_SIGN.match(text) else text for text in texts]
     return Strings.of([f'"{text}"' if "," in text else text for text in texts])
 
 

@@ -137,7 +137,7 @@ class Layout:
         author = _unguarded(author)
         if not is_float(author):
             return author or handle
-        if name := (handle if not is_float(handle) else "") or exact_id(author):
+        if name := exact_id(author) or (handle if not is_float(handle) else ""):
             return name
         raise UnreadableError(
             "rounded_id",

@@ -86,6 +86,7 @@ def test_rounded_ids_merge_neither_authors_nor_posts(read):
     assert len({(event.author, event.id) for event in events}) == 3
     with pytest.raises(InputError, match="rounded to 7,01E"):
         read("id;author;text\n1;7,01E+17;a")
+    assert read("tweet_id,user_id,user_screen_name,tweet\n1,10.0,ann,a")[0].author == "10"
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import csv
 import sys
 from datetime import UTC, datetime
 
@@ -12,7 +13,7 @@ from factionwatch.models.primitives.strings import Strings
 from factionwatch.streams.results.export_columns import TEXT, Column
 from factionwatch.tools.library import table_csv
 from factionwatch.tools.library.table_csv import write_columns
-from factionwatch.tools.terminal.spreadsheet import write_csv
+from factionwatch.tools.terminal.spreadsheet import inert
 
 BIG = "1316500000000000001"
 
@@ -98,8 +99,21 @@ def test_csv_is_written_as_the_csv_module_would_with_no_formulas(tmp_path_factor
         "coded": Column(np.array(cells, object), np.arange(len(cells)) - 1),
     }
     write_columns(ours, columns)
-    write_csv(theirs, list(columns), zip(*(c.cells() for c in columns.values()), strict=True))
+    with theirs.open("w", encoding="utf-8", newline="") as file:
+        rows = [columns, *zip(*(c.cells() for c in columns.values()), strict=True)]
+        csv.writer(file).writerows(map(inert, row) for row in rows)
     assert ours.read_bytes() == theirs.read_bytes()
+
+
+def test_new_files_that_name_people_are_for_their_owner_alone(island, tmp_path):
+    (shared := tmp_path / "shared").touch()
+    shared.chmod(0o644)
+    island.accounts.to_csv(shared)
+    island.accounts.to_csv(tmp_path / "accounts")
+    island.posts.to_csv(tmp_path / "posts")
+    island.graph(tmp_path / "graph")
+    modes = {path.name: path.stat().st_mode & 0o777 for path in tmp_path.iterdir()}
+    assert modes == {"shared": 0o644, "accounts": 0o600, "posts": 0o600, "graph": 0o600}
 
 
 def test_csv_keeps_its_rows_in_order_across_batches(tmp_path, monkeypatch):
