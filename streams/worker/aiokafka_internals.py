@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.consumer.fetcher import FetchResult
 
-BRIEF_WAIT_MS, IDLE_FETCH_SECONDS = 100, 2
+BRIEF_FETCH_SECONDS, USUAL_FETCH_SECONDS, IDLE_FETCH_SECONDS = 0.1, 0.5, 2
 CALM_SECONDS = 3
 SETTLING_SECONDS = 3  # For this long after a new assignment, a consumer is likely to seek.
 RUNS_AT_ONCE = 64
@@ -107,22 +107,21 @@ def pace_fetches(
     """Let a started consumer's fetches wait at the broker for long only while it is idle.
 
     A waiting fetch holds up every other request, and any partition that it left out because its
-    records were unread. Idle means not `busy`, and no record of `topics`, for `calm_seconds`.
+    records were unread. Idle means not `busy`, and no record of `topics` for `calm_seconds`.
     """
-    fetcher, latest, busy_until = consumer._fetcher, None, 0.0
+    fetcher, latest, settled, calm = consumer._fetcher, None, 0.0, 0.0
     plan = type(fetcher)._get_actions_per_node
 
     def paced(assignment: Any) -> Any:
-        nonlocal latest, busy_until
+        nonlocal latest, settled, calm
         now = time.monotonic()
-        if assignment is not latest:
-            latest, busy_until = assignment, now + SETTLING_SECONDS
-        if busy() or any(place.topic in topics for place in fetcher._records):
-            busy_until = max(busy_until, now + calm_seconds)
-        fetcher._fetch_max_wait_ms = (
-            BRIEF_WAIT_MS if now <= busy_until else int(1000 * idle_seconds)
-        )
-        fetcher._fetcher_timeout = 0.2 if now <= busy_until else 2 * idle_seconds
+        if assignment is not latest or busy():
+            latest, settled = assignment, now + SETTLING_SECONDS
+        if unread := any(place.topic in topics for place in fetcher._records):
+            calm = now + calm_seconds
+        wait = USUAL_FETCH_SECONDS if now < calm else idle_seconds
+        wait = BRIEF_FETCH_SECONDS if unread or now < settled else wait
+        fetcher._fetch_max_wait_ms, fetcher._fetcher_timeout = int(1000 * wait), 2 * wait
         return plan(fetcher, assignment)
 
     fetcher._get_actions_per_node = paced

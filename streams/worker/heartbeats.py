@@ -11,6 +11,7 @@ from ..results.heartbeat import Heartbeat
 from .clock import Clock
 from .control_channel import ControlChannel
 from .intake import Intake
+from .leader import BACKLOG
 from .partition_manager import PartitionManager
 from .producer import Producer
 from .trainer import Trainer
@@ -20,6 +21,7 @@ HEARTBEAT_SECONDS, IDLE_HEARTBEAT_SECONDS = 0.1, 2
 GATHER_SECONDS = 0.03  # One change brings others, as a record brings its pack.
 # From all the workers together, so that what each must read does not grow with their number.
 HEARTBEATS_A_SECOND = 20
+BACKLOG_HEARTBEATS_A_SECOND = 5  # Posts then wait far longer to be read than to be reported.
 BURST = 3  # So many may go in quick succession after a pause.
 
 
@@ -44,14 +46,18 @@ class Heartbeats:
         while True:
             intake, manager, *_ = self._parts
             if await self.send_if_due():
-                workers = len(self._view.heartbeats(self._clock.time()))
-                pace = min(workers / HEARTBEATS_A_SECOND, IDLE_HEARTBEAT_SECONDS)
+                pace = self._pace()
                 allowed = max(allowed, now() - (BURST - 1) * pace) + pace
                 await asyncio.sleep(max(allowed - now(), HEARTBEAT_SECONDS))
             elif intake.lag or manager.lag or not manager.stable:
                 await asyncio.sleep(HEARTBEAT_SECONDS)
             elif await self._wakeup.wait(self._sent + IDLE_HEARTBEAT_SECONDS - now()):
                 await asyncio.sleep(GATHER_SECONDS)
+
+    def _pace(self) -> float:
+        view, now = self._view, self._clock.time()
+        rate = HEARTBEATS_A_SECOND if view.lag(now) < BACKLOG else BACKLOG_HEARTBEATS_A_SECOND
+        return min(len(view.heartbeats(now)) / rate, IDLE_HEARTBEAT_SECONDS)
 
     async def send_if_due(self) -> bool:
         """Send a heartbeat if there is news or it is time, and tell whether it had the figures."""
