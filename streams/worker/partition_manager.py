@@ -167,9 +167,8 @@ class PartitionManager:
     async def _tidy(self, task: PartitionTask) -> None:
         await self._packs.pass_over_deleted(task)
         if (version := self._view.newest.version.id) in task.partition.scorings:
-            await task.tidy(version, self._clock.time() - self._view.campaign.expire_days * 86400)
-            if self._view.trained:  # These tallies will stand, so there is no gain in waiting.
-                await task.save_tallies(version)
+            cutoff = self._clock.time() - self._view.campaign.expire_days * 86400
+            await task.tidy(version, cutoff, at_rest=self._view.trained)
 
     async def _scrub(self) -> None:
         """Erased posts linger in RocksDB's old files, and in partitions that have moved away."""

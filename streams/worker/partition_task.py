@@ -49,6 +49,7 @@ class PartitionTask:
         self._erasing, self._merging = Throttle(2, 0.01, now), Throttle(5, 0.01, now)
         self._saving, self._rolling = Throttle(5, 0.005, now), Throttle(ROLL_SECONDS, 1, now)
         self._last_pack = -float("inf")
+        self._merged_to = 0
         self._saved_state: object = None
         self._saved_report: PartitionReport | None = None
 
@@ -105,18 +106,24 @@ class PartitionTask:
             busy = started < self._last_pack + 1
             await asyncio.sleep(STREAM_PRIORITY * (self._clock.monotonic() - started) * busy)
 
-    async def tidy(self, version_id: int, expire_before: float) -> None:
-        """Do whichever upkeep is due: expire and erase posts, merge entries, save tallies."""
+    async def tidy(self, version_id: int, expire_before: float, *, at_rest: bool) -> None:
+        """Do whichever upkeep is due: expire and erase posts, merge entries, save tallies.
+
+        `at_rest` says that no post has come since the model was trained, so waiting gains nothing.
+        """
         eraser = self.partition.eraser
         if self._erasing.due:
             with self._erasing.doing():
                 self.partition.expire(expire_before)
                 if eraser.needed:
                     await self.run(eraser.sweep())
-        if self._merging.due:
+                    self._merged_to = 0  # Entries that have shrunk may now be merged.
+        offset = self.partition.ledger.next_offset
+        if (at_rest or self._merging.due) and offset != self._merged_to:
             with self._merging.doing():
                 await self.run(eraser.merge_small_entries())
-        if self._saving.due:
+            self._merged_to = offset
+        if at_rest or self._saving.due:
             await self.save_tallies(version_id)
         if self._rolling.due:
             with self._rolling.doing():
