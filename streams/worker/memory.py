@@ -2,6 +2,7 @@
 
 import asyncio
 import ctypes
+import gc
 from collections.abc import Callable
 
 RELEASE_SECONDS = 5
@@ -22,11 +23,13 @@ def keep_large_arrays_apart() -> None:
 
 def release_memory() -> None:
     """Return the heap's free pages to the system."""
+    gc.collect()  # An old model's tallies are in a cycle, and collections are otherwise rare.
     _trim(0)
 
 
 async def keep_releasing_memory(progress: Callable[[], object]) -> None:
     """Release memory every few seconds for ever, except while `progress()` stands still."""
+    gc.freeze()  # What is loaded by now stays, so no collection need look at it.
     before = None
     while True:
         await asyncio.sleep(RELEASE_SECONDS)

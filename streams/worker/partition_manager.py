@@ -14,6 +14,7 @@ from .agents import Record
 from .clock import Clock
 from .control_channel import ControlChannel
 from .faust_internals import Assignment
+from .memory import release_memory
 from .pack_reader import PackReader
 from .partition_task import PartitionTask, RevokedError
 from .producer import Producer
@@ -148,6 +149,8 @@ class PartitionManager:
         for version in scorings.keys() - {view.shown().version.id, view.newest.version.id}:
             if view.newest.version.id in scorings:
                 del scorings[version]
+                if all(len(other.partition.scorings) < 2 for other in self.tasks.values()):
+                    release_memory()  # Before the next training needs it.
                 self.on_change()
         if view.newest.version.id not in scorings:
             await task.run(task.partition.rescore(view.newest.version.id, view.newest.model))
@@ -167,8 +170,11 @@ class PartitionManager:
     async def _tidy(self, task: PartitionTask) -> None:
         await self._packs.pass_over_deleted(task)
         if (version := self._view.newest.version.id) in task.partition.scorings:
+            before = task.partition.post_index.counted, task.partition.eraser.expired
             cutoff = self._clock.time() - self._view.campaign.expire_days * 86400
             await task.tidy(version, cutoff, at_rest=self._view.trained)
+            if before != (task.partition.post_index.counted, task.partition.eraser.expired):
+                self.on_change()
 
     async def _scrub(self) -> None:
         """Erased posts linger in RocksDB's old files, and in partitions that have moved away."""
