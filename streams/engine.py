@@ -89,14 +89,15 @@ class Engine:
         if sum(len(rows) for rows, _ in self._unmerged) >= RUN_ROWS:
             self._merge(RUN_ROWS)
 
-    def retrain(self, campaign: Campaign | None = None) -> None:
+    def retrain(self, campaign: Campaign | None = None, *, analysed: bool = True) -> None:
         """Train a model. Given another campaign, first load the posts again as a restart would."""
         if campaign and campaign != self._view.campaign:
             self._open(campaign)
         request, parts = self._draw()
         view, names = self._view, self._names
         previous = view.newest.version
-        view.add_version(train(view.campaign, request, parts, names, previous, self._codebook))
+        given = view.campaign, request, parts, names, previous, self._codebook
+        view.add_version(train(*given, analysed=analysed))
 
     def check_sheets(self) -> None:
         """Raise InputError if a sheet was drawn from other posts than those added."""

@@ -67,10 +67,12 @@ def train(
     codebook: Codebook | None = None,
     *,
     threads: bool = True,
+    analysed: bool = True,
 ) -> ModelVersion:
     """Train the next version. `previous` lends its number and names, never its weights.
 
     With `threads` it is sooner done and takes more memory. The result is the same.
+    Unless `analysed`, it has no leading terms, polarization or stories, which no share needs.
     """
     names, by_arrival = (
         _shortest(previous.names, names),
@@ -91,9 +93,12 @@ def train(
         digest=request.digest,
         trained=now,
         learned=codec.encode(learned),
+        diagnostics=diagnostics,
         names=sample.names,
         coding=coding,
     )
+    if not analysed:
+        return version
     observed = Observed(campaign, sample, version.model(campaign))
     judged = Judged(method_in(observed.model), sample, observed.own(observed.tallies))
     with allowing_threads(threads):

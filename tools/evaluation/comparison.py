@@ -113,7 +113,7 @@ def evaluate(
     for method in methods:
         if method != first.method:
             say(f"Running {method}")
-            engine.retrain(first.with_method(method))
+            engine.retrain(first.with_method(method), analysed=False)
             gc.collect()
         summary = engine.summary()
         results[method] = _result(campaign, summary, official, truth.errors(engine, summary))

@@ -90,7 +90,7 @@ class Timeline:
     def _feed(self, engine: Engine, pieces: np.ndarray) -> None:
         for number in pieces:
             engine.add(self._pieces[number])
-        engine.retrain()
+        engine.retrain(analysed=False)
 
 
 def _date(day: float) -> str:
