@@ -1,6 +1,7 @@
 """How every Kafka client here reaches the cluster, TLS and SASL included."""
 
 import logging
+import math
 import os
 import re
 import ssl
@@ -149,6 +150,14 @@ class TopicReader:
         """Go to the last record, so that it is the next to be read."""
         if self._consumer.assignment():
             self._consumer.seek(self._place, max(self._end - 1, 0))
+
+    def last_written(self) -> float:
+        """Return the time of the newest record, or infinity if the topic is not to be seen."""
+        if not self._consumer.assignment():
+            return math.inf
+        self._end = self._consumer.end_offsets([self._place])[self._place]
+        self.skip_to_newest()
+        return max((record.timestamp / 1000 for record in self.records()), default=0)
 
     def poll(self) -> list[Any]:
         """Wait up to a second for records."""

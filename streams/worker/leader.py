@@ -17,7 +17,7 @@ from .producer import Producer
 from .trainer import Trainer
 
 PUBLISH_SECONDS = 0.1
-IDLE_SECONDS = 15
+IDLE_SECONDS = 60
 AGGREGATES_SECONDS = 60  # After this long, the aggregates are asked for again.
 # With so many records unread, the series is soon out of date, and is redrawn only this often.
 BACKLOG, BACKLOG_SECONDS = 20_000, 30

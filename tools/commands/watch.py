@@ -13,7 +13,8 @@ from . import options
 if TYPE_CHECKING:
     from ...streams.results.summary import Summary
 
-QUIET_SECONDS = 20  # Workers publish every five at least.
+# Workers send a heartbeat every two seconds, and a score every sixty at least.
+QUIET_SECONDS, UNPUBLISHED_SECONDS = 20, 80
 
 
 @click.command("watch")
@@ -48,13 +49,15 @@ def _summaries(campaign: Campaign, broker: str) -> Iterator["Summary"]:
     cluster, topics = Cluster.at(broker), Topics(campaign)
     topics.create(cluster, [topics.scores])
     newest, flagged = None, False
-    with cluster.reading(topics.scores) as reader:
+    with cluster.reading(topics.scores) as reader, cluster.reading(topics.reports) as heartbeats:
         reader.skip_to_newest()
         click.echo(f"Reading {topics.scores}, which the workers write.", err=True)
         while True:
             records = reader.poll()
             newest = records[-1] if records else newest
             stale = newest and newest.timestamp / 1000 < time.time() - QUIET_SECONDS
+            if newest and stale and newest.timestamp / 1000 > time.time() - UNPUBLISHED_SECONDS:
+                stale = heartbeats.last_written() < time.time() - QUIET_SECONDS
             if newest and (records or (stale and not flagged)):
                 flagged = stale
                 with suppress(msgspec.DecodeError):
