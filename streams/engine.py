@@ -10,14 +10,14 @@ from msgspec.structs import replace
 
 from ..models.campaign.schema import Campaign
 from ..models.discovery.explain import Answer, explain
-from ..models.features.featurizer import Featurizer, shorter
+from ..models.features.featurizer import Featurizer
 from ..models.methods import featurizer_of
 from ..models.methods.sample import Sample
 from ..models.primitives.cores import in_threads
 from ..models.text.term_sets import TermSets
 from .ingest.events import Event, Skip
 from .ingest.packs import BATCH_ITEMS, Pack
-from .ingest.prepared import Prepared, Preparer
+from .ingest.prepared import Names, Prepared, Preparer
 from .ingest.pseudonyms import ReplayPseudonyms
 from .ingest.rows import by_partition, join_rows
 from .results.cluster_view import ClusterView
@@ -33,6 +33,7 @@ from .state.partition import Partition
 from .state.spool import Spool
 from .training.model_version import ModelVersion, train
 from .training.sampling import SamplePart, SampleRequest, assemble
+from .training.term_names import names_in
 
 # Rows merged at once. A fixed number, since it decides the order in which sums are made.
 RUN_ROWS = 50_000
@@ -60,7 +61,7 @@ class Engine:
         self._featurizer = featurizer or featurizer_of(campaign)
         self._preparer = Preparer(campaign, self._featurizer, keep_names)
         self._ids = InputIds(campaign.partitions) if keep_names else None
-        self._names: dict[int, str] = {}
+        self._names: list[Names] = []
         self._sources: dict[int, str] = {}
         self._stores = [Spool() for _ in range(campaign.partitions)]
         self._waiting: list[Event | Skip] = []
@@ -76,8 +77,8 @@ class Engine:
                 self._prepare_waiting()
             return
         self._prepare_waiting()
-        for term, name in batch.names.items():
-            self._names[term] = shorter(name, self._names.get(term, name))
+        if len(batch.names.terms):
+            self._names.append(batch.names)
         self._sources |= batch.sources
         if self._ids and batch.ids:
             self._ids.remember(batch.rows, batch.ids)
@@ -94,7 +95,7 @@ class Engine:
         if campaign and campaign != self._view.campaign:
             self._open(campaign)
         request, parts = self._draw()
-        view, names = self._view, self._names
+        view, names = self._view, names_in(parts, self._names)
         previous = view.newest.version
         given = view.campaign, request, parts, names, previous, self._codebook
         view.add_version(train(*given, analysed=analysed))
@@ -116,7 +117,7 @@ class Engine:
     def sample(self) -> Sample:
         """Draw the accounts that a retraining would learn from."""
         request, parts = self._draw()
-        return assemble(parts, request.thresholds, self._names)
+        return assemble(parts, request.thresholds, names_in(parts, self._names))
 
     def summary(self) -> Summary:
         """Give the figures for all the posts added, under the newest model."""

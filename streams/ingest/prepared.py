@@ -23,13 +23,20 @@ class OwnIds(Struct):
     handles: Strings
 
 
+class Names(Struct):
+    """Says what some terms stand for, in a tenth of a dictionary's memory."""
+
+    terms: np.ndarray
+    names: Strings
+
+
 class Prepared(Struct):
     """Holds a batch of events as rows and terms, without their text."""
 
     rows: np.ndarray
     term_sets: TermSets
     notes: list[Note]
-    names: dict[int, str]  # Of the terms that were new to the featurizer.
+    names: Names  # Of the terms that were new to the featurizer.
     sources: dict[int, str]
     ids: OwnIds | None
 
@@ -54,7 +61,8 @@ class Preparer:
         )
         pack = self._packer.whole(batch)
         term_sets = featurizer.term_sets(pack.texts, pack.languages, pack.sources)
-        names, featurizer.names = featurizer.names, {}
+        new, featurizer.names = featurizer.names, {}
+        names = Names(np.fromiter(new, np.uint32), Strings.of(list(new.values())))
         if not self._keep_ids:
             return Prepared(pack.rows, term_sets, pack.notes, names, {}, None)
         sources, featurizer.sources = featurizer.sources or {}, {}

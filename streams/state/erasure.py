@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ...models.primitives.arrays import Indices
+from ...models.primitives.arrays import Indices, ranges
 from ...models.primitives.hash_index import ABSENT
+from ...models.text.term_sets import TermSets
 from ..ingest.rows import POST_HASH, ROW, RowKind, best_of_each, join_rows
 from .ledger import Entry, Ledger, Span
 from .post_index import PostIndex
@@ -60,15 +61,26 @@ def trimmed(entry: Entry, post_index: PostIndex, current: Indices) -> Entry:
     """Cut an entry down to its current rows, and stubs for other copies of the posts held."""
     if len(current) == len(entry.rows):
         return entry
-    rows, whole = np.zeros(len(entry.rows), ROW), np.zeros(len(entry.rows), bool)
+    rows, sizes, lost = (
+        join_rows([entry.rows]),
+        entry.term_sets.sizes,
+        np.ones(len(entry.rows), bool),
+    )
+    lost[current] = False
+    losers = np.flatnonzero(lost)
+    stubs = np.zeros(len(losers), ROW)
     for name in ("key", "account", "arrived", "copies", POST_HASH):
-        rows[name] = entry.rows[name]
-    rows[current], whole[current] = entry.rows[current], True
-    slots = post_index.posts.find(rows["key"])
+        stubs[name] = rows[name][losers]
+    rows.put(losers, stubs)
+    slots = post_index.posts.find(stubs["key"])
     held = np.flatnonzero(slots != ABSENT)
-    kept = held[whole[held] | (post_index.rows["kind"][slots[held]] == RowKind.POST)]
-    winners, rows = best_of_each(rows[kept], post_index.seed_ranks)
-    term_sets = entry.term_sets.keep(whole[entry.term_sets.rows()]).take(kept[winners])
+    copies = losers[held[post_index.rows["kind"][slots[held]] == RowKind.POST]]
+    kept = np.sort(np.append(current, copies))
+    winners, rows = best_of_each(rows.take(kept), post_index.seed_ranks)
+    starts, sizes = (
+        column.take(kept.take(winners)) for column in (sizes.cumsum() - sizes, sizes * ~lost)
+    )
+    term_sets = TermSets(entry.term_sets.terms.take(ranges(starts, sizes)), sizes)
     return Entry(rows, term_sets, entry.progress, entry.expired)
 
 

@@ -1,6 +1,7 @@
 """One model's view of a partition."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -33,7 +34,7 @@ class Scoring:
         self.model, self._codebook = model, codebook
         self.complete = False  # Until it has seen every post held.
         width = model.score(TermSets.join([]), np.empty(0, np.uint16)).shape[1]
-        self.tallies = Tallies(post_index, width, self._summarise)
+        self.tallies = Tallies(post_index, width, partial(totals_of, model))
 
     def score(self, slots: Indices, rows: np.ndarray, term_sets: TermSets) -> None:
         """Set the evidence of the posts in these slots."""
@@ -43,7 +44,9 @@ class Scoring:
             evidence = self.model.score(term_sets, rows[ACCOUNT_HASH])
         self.tallies.set(slots, evidence)
 
-    def _summarise(self, tallies: Floats) -> Floats:
-        verdicts = self.model.judge(tallies)
-        decided = verdicts.faction[:, None] == np.arange(verdicts.posts.shape[1])
-        return Totals(decided * 1.0, verdicts.posts, verdicts.ballots).array()
+
+def totals_of(model: Model, tallies: Floats) -> Floats:
+    """Return each account's `Totals`. As a method, it would keep old tallies alive in a cycle."""
+    verdicts = model.judge(tallies)
+    decided = verdicts.faction[:, None] == np.arange(verdicts.posts.shape[1])
+    return Totals(decided * 1.0, verdicts.posts, verdicts.ballots).array()

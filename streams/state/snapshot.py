@@ -16,7 +16,7 @@ from .ledger import Store
 from .partition import Partition
 from .post_index import PostIndex
 from .report import PartitionReport
-from .scoring import Scoring
+from .scoring import Scoring, totals_of
 
 BUCKET_ACCOUNTS = 4096  # A table write for each account would cost more than all other stages.
 BUCKET_VALUES = 200_000  # Keeps a bucket of wide tallies within one Kafka record.
@@ -60,19 +60,11 @@ def saved_report(table: Store, version_id: int, model: Model) -> PartitionReport
         manifest = codec.decode(table.get(MANIFEST) or b"", Manifest)
         if manifest.version_id != version_id:
             return None
-        scoring = _SavedScoring(model, PostIndex())
-        total = scoring.tallies.total()
+        total = Scoring(model, PostIndex()).tallies.total()
         for key, checksum in manifest.checksums.items():
             if xxh3_64_intdigest(value := table.get(key) or b"") != checksum:
                 return None
-            total = total + scoring.total_of(codec.decode(value, TallyBucket))
+            tallies = codec.decode(value, TallyBucket).tallies.astype(np.float64)
+            total = total + totals_of(model, tallies).sum(axis=0)
         return replace(manifest.report, totals={version_id: total}, restoring=True)
     return None
-
-
-class _SavedScoring(Scoring):
-    """Adds up tallies that come from the table instead of from posts."""
-
-    def total_of(self, bucket: TallyBucket) -> np.ndarray:
-        """Return what the bucket's accounts add to the partition's totals."""
-        return self._summarise(bucket.tallies.astype(np.float64)).sum(axis=0)

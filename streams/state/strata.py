@@ -20,7 +20,7 @@ class Strata:
     def __init__(self, post_index: PostIndex, factions: int) -> None:
         self._post_index = post_index
         self._columns = np.arange(factions + 1)
-        self.tallies = Tallies(post_index, factions + 1, self._summarise)
+        self.tallies = Tallies(post_index, factions + 1, _summarise)
 
     def note(self, slots: Indices, seed_labels: Indices) -> None:
         """Record whose seeds the posts in these slots carry."""
@@ -61,10 +61,11 @@ class Strata:
             coded[self._post_index.account_slots[slots[named]]] = True
         return coded
 
-    def _summarise(self, tallies: Floats) -> Floats:
-        posts = tallies.sum(axis=1, keepdims=True)
-        member = (_strata(tallies)[:, None] == self._columns) & (posts > 0)
-        return Census(member * 1.0, member * np.minimum(posts, POSTS_PER_ACCOUNT)).array()
+
+def _summarise(tallies: Floats) -> Floats:
+    posts = tallies.sum(axis=1, keepdims=True)
+    member = (_strata(tallies)[:, None] == np.arange(tallies.shape[1])) & (posts > 0)
+    return Census(member * 1.0, member * np.minimum(posts, POSTS_PER_ACCOUNT)).array()
 
 
 def _strata(tallies: Floats) -> Indices:

@@ -10,6 +10,7 @@ from ...models.primitives.arrays import places_in_runs, ranges
 from ..ingest.events import Event, Skip
 from ..ingest.formats import decode_records
 from ..ingest.packs import Batch
+from ..ingest.repairs import repaired
 from .aiokafka_internals import Run
 from .dead_letters import Letter, dead_letters
 from .losses import POSITION_BITS, origin_of
@@ -61,7 +62,9 @@ class Gathering:
             sources = np.repeat(np.arange(self.records), self._counts)
             stretches, positions = stretches[sources], positions[sources] | places_in_runs(sources)
         origins = origin_of(posts_epoch, 0) + partitions
-        return Batch(self._items, origins[stretches], positions, np.minimum(stored, now)[stretches])
+        return Batch(
+            repaired(self._items), origins[stretches], positions, np.minimum(stored, now)[stretches]
+        )
 
 
 def _letters(run: Run, items: list[Event | Skip], counts: list[int]) -> Iterator[list[Letter]]:

@@ -23,7 +23,7 @@ def keep_large_arrays_apart() -> None:
 
 def release_memory() -> None:
     """Return the heap's free pages to the system."""
-    gc.collect()  # An old model's tallies are in a cycle, and collections are otherwise rare.
+    gc.collect()  # Collections are otherwise rare.
     _trim(0)
 
 

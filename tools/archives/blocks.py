@@ -15,8 +15,8 @@ from ...streams.ingest.events import Event, Skip
 from ...streams.ingest.formats.fields import is_bare
 from ...streams.ingest.formats.rows import Options
 from ...streams.ingest.formats.times import Dates
+from ...streams.ingest.repairs import repaired
 from .preparers import Batch, PreparedBatch, Preparers
-from .repairs import repaired
 
 if TYPE_CHECKING:
     from ...streams.ingest.prepared import Prepared, Preparer

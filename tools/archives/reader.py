@@ -16,6 +16,7 @@ from ...streams.ingest.formats.decoder import Decoder
 from ...streams.ingest.formats.fields import UnreadableError
 from ...streams.ingest.formats.rows import Options
 from ...streams.ingest.formats.times import DateOrder, Dates
+from ...streams.ingest.repairs import repaired
 from .blocks import read_blocks
 from .companions import X_SCRIPT, academic_page, is_context, x_archive_records
 from .containers import ZIP, is_tar, tar_members, zip_members
@@ -24,7 +25,6 @@ from .json_lines import JsonLines
 from .lines import line_blocks, numbered
 from .long_lists import list_opening, listed_records
 from .preparers import Preparers
-from .repairs import repaired
 from .sources import SAVED_RESULT, AmbiguousError, Source
 from .tables import Table
 from .unpacking import Stream, as_utf_8, opened

@@ -1,6 +1,5 @@
 """What `evaluate` does: one archive, read once, under every method."""
 
-import gc
 from collections.abc import Callable, Iterable, Sequence
 from typing import get_args
 
@@ -105,7 +104,6 @@ def evaluate(
     for day in timeline.play(engine, most_days):
         say(f"Replayed up to {day.date}")
         days.append(day)
-        gc.collect()  # An earlier model's sums refer to each other, and would otherwise pile up.
     truth, results = Truth(campaign, given, engine), {}
     checks = representativeness(campaign, given, engine, engine.summary())
     official = {name: f.result for name, f in campaign.factions.items() if f.result}
@@ -114,7 +112,6 @@ def evaluate(
         if method != first.method:
             say(f"Running {method}")
             engine.retrain(first.with_method(method), analysed=False)
-            gc.collect()
         summary = engine.summary()
         results[method] = _result(campaign, summary, official, truth.errors(engine, summary))
     polls = {name: region.polls for name, region in campaign.regions.items() if region.polls}

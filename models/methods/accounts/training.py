@@ -8,11 +8,13 @@ from msgspec.structs import replace
 from ...campaign.schema import Campaign
 from ...measures.adjustment import Votes, measure_response, no_response
 from ...primitives.arrays import Floats, normalised
+from ...primitives.together import together
 from ..diagnostics import FEWEST_SEEDED, Diagnostics, Iteration
 from ..sample import Sample
 from .ballots import ballots_of
 from .consistency import consistency_of
 from .doubt import Doubt, doubt_of
+from .estimators import Pooled
 from .evidence import Evidence, Reader
 from .influence import moves_without_seeds
 from .learned import Learned, Words, seeds_alone
@@ -68,7 +70,21 @@ def train(campaign: Campaign, sample: Sample) -> tuple[Learned, Diagnostics]:
 def fit(
     campaign: Campaign, sample: Sample, start: Start, prepared: Prepared, settings: Settings
 ) -> Fitted:
-    """Run self-training, and then measure the finished model on the sample."""
+    """Learn a model, and measure how far its shares depend on the choice of seeds."""
+    seeds = sum(len(faction.seeds) for faction in campaign.factions.values())
+    moves, (learned, rows, pooled, undeclared) = together(
+        lambda: moves_without_seeds(prepared, seeds, settings),
+        lambda: _self_trained(campaign, sample, start, prepared, settings),
+    )
+    doubt = doubt_of(pooled, prepared.population, moves, undeclared)
+    learned = replace(learned, standard_error=doubt.standard_error(settings))
+    return Fitted(learned, rows, moves, doubt)
+
+
+def _self_trained(
+    campaign: Campaign, sample: Sample, start: Start, prepared: Prepared, settings: Settings
+) -> tuple[Learned, list[Iteration], Pooled, float]:
+    """Run the rounds, and measure the result on the sample. Last comes the undeclared part."""
     population, voice = prepared.population, prepared.voice
     training = SelfTraining(
         population, prepared.writings, prepared.anchoring, voice.neutral, settings
@@ -95,12 +111,7 @@ def fit(
     declared, others = sample.weight @ ballots.declared, (sample.weight @ votes.factions).sum()
     response = measure_response(votes, mix, sample.weight)
     learned = replace(learned, response=response, declared_mix=normalised(declared))
-
-    seeds = sum(len(faction.seeds) for faction in campaign.factions.values())
-    moves = moves_without_seeds(prepared, seeds, settings)
-    doubt = doubt_of(last.pooled, population, moves, others / (others + declared.sum() + 1e-9))
-    learned = replace(learned, standard_error=doubt.standard_error(settings))
-    return Fitted(learned, rows, moves, doubt)
+    return learned, rows, last.pooled, others / (others + declared.sum() + 1e-9)
 
 
 def _untrained(campaign: Campaign, start: Start) -> Diagnostics:

@@ -116,7 +116,7 @@ class Decoder:
         if not self._plain or len(lines) > MAX_RECORD_BYTES:
             return None
         try:
-            posts: list[Any] = [post.read() for post in _plain_lines(lines)]
+            posts: Any = plain.read_all(_plain_lines(lines))
         except _FAILURES:
             return None
         if len(posts) != count or not all(posts):

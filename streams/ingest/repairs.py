@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from ...streams.ingest.events import Event, Skip
+from .events import Event, Skip
 
 _BYTES_LITERAL = re.compile(r"""b(['"])((?:[ -\[\]-~]|\\x[0-9a-f]{2}|\\[\\'"nrt])*)\1\s*""")
 _R_CHARACTERS = re.compile(r"(?:<U\+(?:000[0-9A-F]|0010)?[0-9A-F]{4}>)+")
