@@ -1,7 +1,7 @@
 """Intake's stage: filters events, gives them pseudonyms, and packs them by account."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress
+from itertools import chain, compress
 from math import inf
 from typing import Any, cast
 
@@ -16,7 +16,7 @@ from ...models.primitives.memo import Memo
 from ...models.text.language import language_code
 from .events import Event, Skip
 from .pseudonyms import Pseudonyms
-from .rows import ACCOUNT_HASH, POST_HASH, ROW, RowKind, by_partition
+from .rows import ACCOUNT_HASH, POST_HASH, ROW, RowKind, by_partition, join_rows
 
 BATCH_ITEMS = 10_000  # Enough to make the fixed cost of each pack small.
 # These keep a pack, and the ledger entry made from it, well under the topics' message limit.
@@ -79,20 +79,23 @@ class Packer:
 
     def pack(self, batch: Batch) -> Iterator[tuple[int, Pack]]:
         """Yield packs with their partitions. Each partition must get its own in this order."""
-        whole = self.whole(batch)
-        rows, origins, positions = whole.rows, whole.origins, whole.positions
-        words = [
-            np.fromiter(column, object, len(rows))
-            for column in (whole.texts, whole.languages, whole.sources)
-        ]
-        sizes = ROW_CHARACTERS + _lengths(whole.texts) + _lengths(whole.sources)
+        return self.divide([self.whole(batch)])
+
+    def divide(self, wholes: Sequence[Pack]) -> Iterator[tuple[int, Pack]]:
+        """Do as `pack` does, for batches that have each been through `whole`."""
+        rows, notes = join_rows([w.rows for w in wholes]), [n for w in wholes for n in w.notes]
+        origins = np.concatenate([whole.origins for whole in wholes])
+        positions = np.concatenate([whole.positions for whole in wholes])
+        columns = zip(*((w.texts, w.languages, w.sources) for w in wholes), strict=True)
+        words = [np.fromiter(chain.from_iterable(parts), object, len(rows)) for parts in columns]
+        sizes = ROW_CHARACTERS + _lengths(words[0]) + _lengths(words[2])
         for partition, members in by_partition(rows, self._partitions):
             cuts = np.flatnonzero(np.diff(np.cumsum(sizes[members]) // PACK_CHARACTERS)) + 1
             for part in np.split(members, cuts):
                 own = (column.take(part).tolist() for column in words)
                 yield partition, Pack(rows.take(part), origins[part], positions[part], *own)
-        for start in range(0, len(whole.notes), PACK_NOTES):
-            yield 0, Pack.of_notes(whole.notes[start : start + PACK_NOTES])
+        for start in range(0, len(notes), PACK_NOTES):
+            yield 0, Pack.of_notes(notes[start : start + PACK_NOTES])
 
     def whole(self, batch: Batch) -> Pack:
         """Return the batch as one pack, before it is divided among the partitions."""
@@ -160,7 +163,7 @@ class Packer:
         return next((code for code in codes if not self._wanted or code in self._wanted), None)
 
 
-def _lengths(texts: list[str]) -> np.ndarray:
+def _lengths(texts: list[str] | np.ndarray) -> np.ndarray:
     return np.fromiter(map(len, texts), np.intp, len(texts))
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -72,7 +72,7 @@ class Intake:
         self._counters, self._clock = counters, clock
         self._expected: dict[TopicPartition, int] = {}
         self._fetched: deque[Run] = deque()
-        self._gathering = Gathering()
+        self._gathering = self._new_gathering()
         self._waiting: asyncio.Task[list[Run]] | None = None
 
     async def run(self, agents_behind: Callable[[], bool]) -> None:
@@ -99,6 +99,9 @@ class Intake:
         self._draining = True
         if self._waiting:
             self._waiting.cancel()
+
+    def _new_gathering(self) -> Gathering:
+        return Gathering(self._packer, self._posts_epoch, self._clock.time)
 
     async def _first_runs(self) -> list[Run]:
         self._waiting = asyncio.create_task(self.consumer.runs(0.2 if self.lag else IDLE_SECONDS))
@@ -131,21 +134,20 @@ class Intake:
         if not self._gathering.records:
             return
         await self._measure_lag()
-        gathered, self._gathering = self._gathering, Gathering()
-        batch = gathered.batch(self._posts_epoch, self._clock.time())
-        await asyncio.gather(self._send(batch), *map(self._set_aside, gathered.letters))
+        gathered, self._gathering = self._gathering, self._new_gathering()
+        await asyncio.gather(self._send(gathered.packs()), *map(self._set_aside, gathered.letters))
         self._counters.records.inc(gathered.records)
         # After a rebalance this fails, and the new owner reads the records again.
         with suppress(KafkaError):
             await self.consumer.commit(gathered.ends)
 
-    async def _send(self, batch: Batch) -> None:
+    async def _send(self, packed: Iterable[tuple[int, Pack]]) -> None:
         async def in_order(partition: int, packs: list[Pack]) -> None:
             for pack in packs:
                 await self._producer.send(self._topics.packs, codec.encode(pack), partition)
 
         by_partition = defaultdict(list)
-        for partition, pack in self._packer.pack(batch):
+        for partition, pack in packed:
             by_partition[partition].append(pack)
         await asyncio.gather(*map(in_order, by_partition.keys(), by_partition.values()))
 
@@ -181,7 +183,7 @@ class Intake:
             origin = origin_of(self._posts_epoch, place.partition)
             if gap := unread_gap(self._view, origin, oldest, until):
                 where = [origin], [(oldest << POSITION_BITS) - 1], [until]
-                await self._send(Batch([gap], *map(np.array, where)))
+                await self._send(self._packer.pack(Batch([gap], *map(np.array, where))))
         self._expected[place] = oldest
 
     async def _measure_lag(self) -> None:

@@ -6,8 +6,10 @@ from functools import partial
 from aiokafka import TopicPartition
 from prometheus_client import CollectorRegistry
 
+from factionwatch.models.campaign.file import parse_campaign
 from factionwatch.models.primitives import codec
 from factionwatch.streams.ingest.packs import Pack, Packer
+from factionwatch.streams.ingest.pseudonyms import Pseudonyms
 from factionwatch.streams.kafka.topics import Topics
 from factionwatch.streams.results.cluster_view import ClusterView
 from factionwatch.streams.worker import gathering
@@ -15,6 +17,7 @@ from factionwatch.streams.worker.aiokafka_internals import Run
 from factionwatch.streams.worker.counters import Counters
 from factionwatch.streams.worker.intake import Intake
 from factionwatch.streams.worker.losses import POSITION_BITS
+from support import TREES
 from support.simulated import CAMPAIGN, KEY, Kafka, simulate
 
 TOPICS = Topics(CAMPAIGN)
@@ -112,16 +115,34 @@ def test_a_trickle_is_gathered_and_for_longer_while_the_agents_are_behind():
 
 def test_every_item_keeps_its_record_s_offset_however_the_records_are_cut_into_batches(monkeypatch):
     monkeypatch.setattr(gathering, "MOST_ITEMS", 4)
+    monkeypatch.setattr(gathering, "CACHED_ITEMS", 3)
     line = json.dumps({"id": "1", "author": "ann", "text": "oak"}).encode()
     values = [line, b"\n".join([line] * 3), line, line + b"\n{"]
-    first, second = gathering.Gathering(), gathering.Gathering()
+    packer = Packer(parse_campaign(TREES), Pseudonyms("key"))
+    first, second = (gathering.Gathering(packer, 0, lambda: 60) for _ in range(2))
     assert second.add(first.add(Run(PLACE, [4, 5, 8, 9], values, 50.0, True))) is None
-    batches = [part.batch(0, now=60) for part in (first, second)]
-    places = [[divmod(p, 2**POSITION_BITS) for p in batch.positions.tolist()] for batch in batches]
-    assert places == [[(4, 0), (5, 0), (5, 1), (5, 2)], [(8, 0), (9, 0), (9, 1)]]
-    assert (first.ends, second.ends, batches[0].arrivals[0]) == ({PLACE: 6}, {PLACE: 10}, 50)
+    (_, one), (_, two), (_, noted) = *first.packs(), *second.packs()
+    positions = [*one.positions, *two.positions, noted.notes[0].position]
+    places = [divmod(position, 2**POSITION_BITS) for position in positions]
+    assert places == [(4, 0), (5, 0), (5, 1), (5, 2), (8, 0), (9, 0), (9, 1)]
+    assert (first.ends, second.ends, one.rows["arrived"][0]) == ({PLACE: 6}, {PLACE: 10}, 50)
     ((letter,),) = second.letters
     assert (letter[0], dict(letter[1])["origin"]) == (b"{", f"{PLACE.topic}:0:9".encode())
+
+
+def test_damaged_text_is_repaired_as_in_a_replay():
+    line = json.dumps({"id": "1", "author": "ann", "text": "#votÃ© <U+00E9>"}).encode()
+    gathered = gathering.Gathering(Packer(parse_campaign(TREES), Pseudonyms("key")), 0, lambda: 60)
+    gathered.add(
+        Run(
+            PLACE,
+            [0, 1],
+            [line.replace(b" <U+00E9>", b""), line.replace(b"\\u00c3\\u00a9", b"e")],
+            50.0,
+            True,
+        )
+    )
+    assert [pack.texts for _, pack in gathered.packs()] == [["#voté", "#vote é"]]
 
 
 def test_records_that_come_again_after_a_rebalance_go_in_a_pack_of_their_own():
