@@ -28,7 +28,7 @@ COMMANDS = {
     "forget": "Erase an account from the workers.",
     "train": "Learn a supervised model from labelled posts.",
     "evaluate": "Compare the methods on one archive.",
-    "bench": "Measure the worker against other stream processors.",
+    "bench": "Measure a worker beside Kafka Streams, and a replay beside Polars.",
 }
 
 

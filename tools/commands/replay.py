@@ -102,6 +102,7 @@ def command(
 
 
 def _write(result: "Result", outputs: dict[str, Path | None], save_people: bool) -> None:
+    from ...models.primitives.cores import in_threads
     from ...streams.results.series_csv import series_csv
 
     # These two come first, since they list the inputs, and an export may go into their folder.
@@ -109,10 +110,8 @@ def _write(result: "Result", outputs: dict[str, Path | None], save_people: bool)
         result.save(path, people=save_people)
     if path := outputs["report"]:
         result.report(path)
-    if path := outputs["accounts"]:
-        result.accounts.to_csv(path)
-    if path := outputs["posts"]:
-        result.posts.to_csv(path)
+    tables = [name for name in ("accounts", "posts") if outputs[name]]
+    in_threads(lambda name: getattr(result, name).to_csv(outputs[name]), tables)
     if path := outputs["graph"]:
         result.graph(path)
     if path := outputs["series"]:
