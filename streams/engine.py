@@ -2,11 +2,8 @@
 
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from itertools import chain, count
+from itertools import chain
 from typing import TypeVar
-
-import numpy as np
-from msgspec.structs import replace
 
 from ..models.campaign.schema import Campaign
 from ..models.discovery.explain import Answer, explain
@@ -14,12 +11,11 @@ from ..models.features.featurizer import Featurizer
 from ..models.methods import featurizer_of
 from ..models.methods.sample import Sample
 from ..models.primitives.cores import in_threads
-from ..models.text.term_sets import TermSets
 from .ingest.events import Event, Skip
-from .ingest.packs import BATCH_ITEMS, Pack
+from .ingest.packs import BATCH_ITEMS
 from .ingest.prepared import Names, Prepared, Preparer
 from .ingest.pseudonyms import ReplayPseudonyms
-from .ingest.rows import by_partition, join_rows
+from .ingest.runs import Delivery, Runs
 from .results.cluster_view import ClusterView
 from .results.exports import AccountRow, Exports, PostRow
 from .results.heartbeat import Heartbeat
@@ -34,9 +30,6 @@ from .state.spool import Spool
 from .training.model_version import ModelVersion, train
 from .training.sampling import SamplePart, SampleRequest, assemble
 from .training.term_names import names_in
-
-# Rows merged at once. A fixed number, since it decides the order in which sums are made.
-RUN_ROWS = 50_000
 
 Result = TypeVar("Result")
 Job = Generator[None, None, Result] | Iterator[None]
@@ -65,8 +58,7 @@ class Engine:
         self._sources: dict[int, str] = {}
         self._stores = [Spool() for _ in range(campaign.partitions)]
         self._waiting: list[Event | Skip] = []
-        self._unmerged: list[tuple[np.ndarray, TermSets]] = []
-        self._merged, self._noted = 0, count()
+        self._runs = Runs(campaign.partitions)
         self._open(campaign)
 
     def add(self, batch: Sequence[Event | Skip] | Prepared) -> None:
@@ -82,13 +74,7 @@ class Engine:
         self._sources |= batch.sources
         if self._ids and batch.ids:
             self._ids.remember(batch.rows, batch.ids)
-        if batch.notes:
-            self._hand(
-                0, Pack.of_notes([replace(n, position=next(self._noted)) for n in batch.notes])
-            )
-        self._unmerged.append((batch.rows, batch.term_sets))
-        if sum(len(rows) for rows, _ in self._unmerged) >= RUN_ROWS:
-            self._merge(RUN_ROWS)
+        self._merge(self._runs.add(batch))
 
     def retrain(self, campaign: Campaign | None = None, *, analysed: bool = True) -> None:
         """Train a model. Given another campaign, first load the posts again as a restart would."""
@@ -145,24 +131,12 @@ class Engine:
         """Yield the verdict on each post."""
         return self.exports().post_rows()
 
-    def _merge(self, unit: int) -> None:
-        """Merge as many whole units of the rows that wait as there are."""
-        rows = join_rows([rows for rows, _ in self._unmerged])
-        term_sets = TermSets.join([term_sets for _, term_sets in self._unmerged])
-        end = len(rows) - len(rows) % unit
-        for start in range(0, end, RUN_ROWS):
-            for number, members in by_partition(rows[start:end][:RUN_ROWS], len(self._partitions)):
-                members += start
-                where = np.zeros(len(members), np.int32), self._merged + members
-                self._hand(number, Pack(rows.take(members), *where), term_sets.take(members))
-        rest = np.arange(end, len(rows))
-        self._unmerged, self._merged = [(rows.take(rest), term_sets.take(rest))], self._merged + end
-
-    def _hand(self, number: int, pack: Pack, term_sets: TermSets | None = None) -> None:
-        ledger = self._partitions[number].ledger
-        self._partitions[number].add(ledger.next_offset, pack, term_sets)
-        while ledger.writes:
-            self._stores[number].put(*ledger.writes.pop(0))
+    def _merge(self, deliveries: Iterator[Delivery]) -> None:
+        for number, pack, term_sets in deliveries:
+            ledger = self._partitions[number].ledger
+            self._partitions[number].add(ledger.next_offset, pack, term_sets)
+            while ledger.writes:
+                self._stores[number].put(*ledger.writes.pop(0))
 
     def _prepare_waiting(self) -> None:
         items, self._waiting = self._waiting, []
@@ -171,7 +145,7 @@ class Engine:
 
     def _each(self, job: Callable[[Partition], Job[Result]]) -> list[Result]:
         """Threads only get in each other's way where there is little to do."""
-        spread = in_threads if self._merged > RUN_ROWS else map
+        spread = in_threads if self._runs.many else map
         return list(spread(finish, map(job, self._partitions)))
 
     def _open(self, campaign: Campaign) -> None:
@@ -204,7 +178,7 @@ class Engine:
 
     def _heartbeat(self) -> None:
         self._prepare_waiting()
-        self._merge(1)
+        self._merge(self._runs.flush())
         reports, now = [partition.report() for partition in self._partitions], time.time()
         self._view.add_heartbeat(
             Heartbeat("", self._view.newest.version.fingerprint, now, reports), now

@@ -112,12 +112,14 @@ class Preparers:
             yield batch
 
     def _start(self) -> None:
+        if self._children or self._count == 1:
+            return
         environment = os.environ | {
-            "PYTHONPATH": os.pathsep.join(sys.path),
+            "PYTHONPATH": os.pathsep.join(map(str, sys.path)),
             "OPENBLAS_NUM_THREADS": "1",
         }
         command = [sys.executable, "-P", "-m", f"{__package__}.preparing_process"]
-        while 1 < self._count > len(self._children):
+        for _ in range(self._count):
             ours, theirs = Pipe()
             with theirs:
                 # In a group of its own, so that Ctrl-C reaches the parent alone.

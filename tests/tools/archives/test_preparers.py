@@ -15,7 +15,7 @@ from pyarrow.parquet import write_table
 
 import factionwatch
 from factionwatch.models.primitives.errors import FactionwatchError
-from factionwatch.streams import engine
+from factionwatch.streams.ingest import runs
 from factionwatch.streams.ingest.formats import encode_event
 from factionwatch.tools.archives import parquet, preparers, unpacking
 from factionwatch.tools.demo.simulation import CAMPAIGN_FILE
@@ -62,7 +62,7 @@ def tasks(monkeypatch):
     """Makes small files count as large, and lists the tasks that other processes ran."""
     done, run = [], preparers.Preparers._run
     monkeypatch.setattr(unpacking, "CHUNK_BYTES", 20_000)
-    monkeypatch.setattr(engine, "RUN_ROWS", 700)
+    monkeypatch.setattr(runs, "RUN_ROWS", 700)
     monkeypatch.setattr(preparers, "LARGE_BYTES", 0)
     monkeypatch.setattr(preparers, "cores", lambda: 2)
     monkeypatch.setattr(
