@@ -71,8 +71,9 @@ def main() -> None:
     """A live monitor of political polarization."""
     sys.stdout.reconfigure(errors="backslashreplace")  # pyright: ignore
     # The matrices here are small: BLAS threads only spin, and would make sums vary by machine.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    if "numpy" not in sys.modules:  # Or else it is too late, and the variables would mislead.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
     # A batch is many short-lived objects with no cycles. Scanning them took a fifth of the time.
     gc.set_threshold(200_000)
 

@@ -90,6 +90,12 @@ class Assignment:
         return self._app.consumer_generation_id if settled else None
 
     @property
+    def progress(self) -> object:
+        """A value that changes with each rebalance, and with each record that recovery reads."""
+        recovery: Any = self._app.tables.recovery  # pyright: ignore
+        return self._app.consumer_generation_id, dict(recovery.active_offsets)
+
+    @property
     def leading(self) -> bool:
         """Whether this worker is the leader, which is the one that is given the samples topic."""
         return TP(self._topics.samples, 0) in self._app.assignor.assigned_actives()

@@ -58,6 +58,11 @@ class PartitionManager:
         """How many packs wait to be merged or stored."""
         return sum(self._packs.lag(task) + (not task.stored) for task in self.tasks.values())
 
+    def progress(self) -> object:
+        """Return a value that changes as tables are recovered, ledgers loaded and packs merged."""
+        ledgers = [task.partition.ledger.next_offset for task in self.tasks.values()]
+        return self._assignment.progress, ledgers
+
     def next_offsets(self) -> dict[int, int]:
         """Return the offset of each loaded partition's next pack."""
         return {n: self._packs.next_offset(task) for n, task in self.tasks.items() if task.loaded}

@@ -43,6 +43,7 @@ from .table_check import discard_diverged
 from .topic_watch import TopicWatch
 from .trainer import Trainer
 from .training_process import TrainingProcess
+from .watchdog import raise_if_stuck
 
 DRAIN_SECONDS = 10
 SHORT_LAG = 1000  # So few records are read long before Kafka next applies its retention.
@@ -169,6 +170,9 @@ class Worker:
             self._manager.run(),
             self._heartbeats.run(),
             assignment.raise_on_crash(),
+            raise_if_stuck(
+                lambda: self._manager.lag > 0 and not self.stalled, self._manager.progress
+            ),
             keep_releasing_memory(lambda: self._view.changes),
             self._watch.run(self._manager.next_offsets, self._caught_up),
         ):

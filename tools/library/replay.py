@@ -120,7 +120,7 @@ class Replay:
 @contextmanager
 def _one_thread() -> Iterator[None]:
     """Limit BLAS for a while as the command does for good, since threads reorder its sums."""
-    if "OPENBLAS_NUM_THREADS" in os.environ:
+    if os.environ.get("OPENBLAS_NUM_THREADS") == "1":
         yield
         return
     import_module("scipy.linalg")  # It has a BLAS of its own, and only a loaded one is limited.

@@ -132,3 +132,13 @@ def test_only_one_module_uses_more_of_faust_than_its_user_guide_shows():
     for path in (path for path in sources if not imports_faust(path)):
         private = [n for n in nodes(path) if getattr(n, "attr", "") in ("_app", "_store")]
         assert {ast.unparse(n.value) for n in private} <= {"self"}, path
+
+
+def test_progress_follows_what_recovery_reads(with_app):
+    async def check(app, assignment):
+        before = assignment.progress
+        assert "active_offsets" in inspect.getsource(type(app.tables.recovery)._slurp_changelogs)
+        app.tables.recovery.active_offsets[TP("ledger", 0)] = 5
+        assert assignment.progress != before
+
+    with_app(check)

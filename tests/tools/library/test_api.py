@@ -179,3 +179,10 @@ def test_the_dashboard_can_be_served_from_a_notebooks_running_loop(campaign_file
 
     summary = asyncio.run(cell())
     assert (summary["accounts"]["seen"], summary["stream"]["playing"]) == (2, False)
+
+
+def test_a_command_run_within_a_program_does_not_claim_to_have_limited_blas(monkeypatch):
+    """The library would believe it, and its sums would then differ from the command's."""
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    assert invoke("init", "--help").exit_code == 0
+    assert "OPENBLAS_NUM_THREADS" not in os.environ
