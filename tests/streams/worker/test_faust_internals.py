@@ -137,7 +137,7 @@ def test_only_one_module_uses_more_of_faust_than_its_user_guide_shows():
 def test_progress_follows_what_recovery_reads(with_app):
     async def check(app, assignment):
         before = assignment.progress
-        assert "active_offsets" in inspect.getsource(type(app.tables.recovery)._slurp_changelogs)
+        assert "offsets[tp] = offset" in inspect.getsource(type(app.tables.recovery))
         app.tables.recovery.active_offsets[TP("ledger", 0)] = 5
         assert assignment.progress != before
 
