@@ -3,14 +3,12 @@
 import asyncio
 from collections.abc import Callable
 
-from ...models.primitives.errors import FactionwatchError
-
 CHECK_SECONDS = 5
 PATIENCE = 12  # Checks, which a frozen process does not make. A rebalance can take half as long.
 
 
-class StuckError(FactionwatchError):
-    """Says that packs have waited for too long, with nothing to explain it."""
+class StuckError(Exception):
+    """Says that packs have waited for too long with no cause, so the worker must start again."""
 
 
 async def raise_if_stuck(waiting: Callable[[], bool], progress: Callable[[], object]) -> None:
