@@ -44,7 +44,6 @@ class Deployment(Struct, frozen=True):
     posts_epoch: int = 0  # The epochs in which these two were last made.
     ledger_epoch: int = 0
     gaps: list[tuple[float, float, str]] = []
-    factions: str = ""  # A hash of them and their seeds, if the campaign's name gives its topic.
 
 
 def read_identity(cluster: Cluster, topic: str) -> tuple[Identity | None, Deployment]:

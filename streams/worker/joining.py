@@ -2,17 +2,19 @@
 
 import logging
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 
 from msgspec.structs import replace
 
 from ...models.campaign.schema import Campaign
-from ...models.primitives.errors import InputError
+from ...models.primitives.errors import FactionwatchError, InputError
 from ..ingest.pseudonyms import Pseudonyms
 from ..kafka.cluster import Cluster
 from ..kafka.identity_topic import (
+    SUFFIX,
     Deployment,
     Identity,
+    campaign_topics,
     propose,
     read_identity,
     refuse_namesake,
@@ -22,7 +24,6 @@ from ..kafka.survey import Survey
 from ..kafka.topics import TEXT_RETENTION, Topics
 from ..state.progress import MAX_GAPS
 from .identity import identity_of, refuse_mismatch
-from .renaming import check_new_campaign, factions_hash
 from .state_folder import Membership, StateFolder
 
 MOST_EPOCHS = 1000  # How far to look for the groups of an earlier deployment.
@@ -49,7 +50,7 @@ def join(
     if identity:
         refuse_mismatch(identity, mine, topics.posts)
     elif not state.saved():
-        check_new_campaign(cluster, campaign, state)
+        _check_new_campaign(cluster, campaign, state)
     survey = _prepare(cluster, topics)
     while True:
         identity, deployment = read_identity(cluster, topics.identity)
@@ -79,6 +80,31 @@ def _prepare(cluster: Cluster, topics: Topics) -> Survey:
 def _survey(cluster: Cluster, topics: Topics) -> Survey:
     with cluster.explained(), closing(cluster.admin()) as admin:
         return Survey.take(admin, topics.of_workers)
+
+
+def _check_new_campaign(cluster: Cluster, campaign: Campaign, state: StateFolder) -> None:
+    """An edited name gives a new topic, which must not quietly replace the old one."""
+    topic, local = campaign.posts_topic, state.deployments()
+    others = [other for other in campaign_topics(cluster) if other != topic]
+    for other in others if local else ():
+        identity = None
+        with suppress(FactionwatchError):  # Another team's topic may be closed to us.
+            identity, _ = read_identity(cluster, other + SUFFIX)
+        if not identity or identity.deployment not in local:
+            continue
+        if campaign.topic is None:
+            raise InputError(
+                f"{state.path} has run the campaign on the topic {other}, and the name "
+                f"{campaign.name!r} would start an empty one. To rename it, add `topic = "
+                f'"{other}"` to the file. To start a new campaign, add `topic = "{topic}"`.'
+            )
+        log.warning(
+            "The posts of %s no longer expire and cannot be erased unless a worker runs it. If it "
+            "has ended, delete its topics and %s.",
+            *(other, state.path / identity.deployment),
+        )
+    here = f" This cluster also has: {', '.join(others[:10])}." if others else ""
+    log.info("Starting a new campaign on the topic %s.%s", topic, here)
 
 
 def _founding(
@@ -111,7 +137,7 @@ def _revised(before: Deployment, campaign: Campaign, survey: Survey, rewound: bo
     """In a new epoch, workers read the posts and packs topics again from their start."""
     topics = Topics(campaign)
     ids = _ids(topics, survey)
-    after = replace(before, name=campaign.name, topic_ids=ids, factions=factions_hash(campaign))
+    after = replace(before, name=campaign.name, topic_ids=ids)
     remade = {name for name in ids if before.topic_ids.get(name, ids[name]) != ids[name]}
     remade |= {topics.packs} if rewound else set()
     if not remade:

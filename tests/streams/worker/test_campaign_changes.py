@@ -24,7 +24,6 @@ def test_an_edited_name_neither_strands_a_campaign_nor_merges_two(broker, tmp_pa
         worker.stop()
         edit(campaign, name, f"{name} of 2028")
         assert f'To rename it, add `topic = "{topic}"`' in worker.start().refusal()
-        assert f"{name!r} has these factions and seeds" in fleet.start().refusal()
         forgot = fleet.run("forget", "voter1")
         assert (forgot.returncode, "No worker has run" in forgot.stderr) == (2, True)
 
