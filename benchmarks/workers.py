@@ -1,9 +1,10 @@
 """Measures live workers on a Kafka of their own, and prints a Markdown table.
 
 python benchmarks/workers.py [--posts N] [--per-second N] [--idle-seconds N] [WORKERS...]
+    [--archive FILE --campaign FILE]
 
-For each number of workers, it warms them up, times them on made-up posts, lets them settle, and
-then leaves them alone. CPU time is that of all the workers together, without the trainer's.
+For each number of workers, it warms them up, times them on made-up posts or an archive's, lets
+them settle, and then leaves them alone. CPU time is that of them all, without the trainer's.
 """
 
 import argparse
@@ -13,8 +14,10 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from factionwatch.models.campaign.file import load_campaign
 from factionwatch.streams.kafka.cluster import Cluster
 from factionwatch.streams.kafka.topics import Topics
+from factionwatch.tools.archives import read_archives
 from factionwatch.tools.bench.contenders import Worker
 from factionwatch.tools.bench.load import made_up
 from factionwatch.tools.bench.producer import produce
@@ -75,10 +78,13 @@ if __name__ == "__main__":
     parser.add_argument("--posts", type=int, default=1_800_000)
     parser.add_argument("--per-second", type=float, help="By default, as fast as they can be sent.")
     parser.add_argument("--idle-seconds", type=float, default=120)
+    parser.add_argument("--archive")
+    parser.add_argument("--campaign")
     options = parser.parse_args()
+    source = (lambda _: read_archives([options.archive])) if options.archive else made_up
     with tempfile.TemporaryDirectory() as name:
-        load = Workload(None, Path(name))
-        load.fill(made_up, options.posts, worker=True, latency=False, replay=False)
+        load = Workload(options.campaign and load_campaign(options.campaign), Path(name))
+        load.fill(source, options.posts, worker=True, latency=False, replay=False)
         print("| Workers | CPU µs a post | Idle: % of a core each | Idle: MB a minute in all |")
         print("|---|---|---|---|")
         for count in options.workers:
