@@ -9,7 +9,7 @@ from ...models.campaign.schema import Campaign
 from ...streams.ingest.events import Event, Skip
 from ...streams.ingest.packs import Batch, Packer
 from ...streams.ingest.pseudonyms import Pseudonyms, ReplayPseudonyms
-from ...streams.ingest.rows import ROW, RowKind, join_rows
+from ...streams.ingest.rows import ROW, RowKind
 from ...streams.state.post_index import PostIndex
 from .spool import Spool
 
@@ -33,11 +33,11 @@ class CountedPosts:
         count = len(items)
         arrivals = np.full(count, time.time()) if arrivals is None else arrivals
         batch = Batch(items, np.zeros(count, np.int32), np.arange(count), arrivals)
-        if packs := [pack for _, pack in self._packer.pack(batch) if len(pack.rows)]:
-            rows = join_rows([pack.rows for pack in packs])
+        pack = self._packer.whole(batch)
+        if len(rows := pack.rows):
             won = np.sort(self._index.merge(rows).won)
             won = won[rows["kind"][won] == RowKind.POST]
-            positions = np.concatenate([pack.positions for pack in packs])[won]
+            positions = pack.positions[won]
             events = [items[position] for position in positions.tolist()]
             self._spool.append((rows[won].tobytes(), events))
 
