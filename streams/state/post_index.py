@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ...models.primitives.arrays import Indices, distinct, grown, places_in_runs
+from ...models.primitives.arrays import Indices, distinct, grown
 from ...models.primitives.hash_index import ABSENT, HashIndex
 from ..ingest.rows import (
     CONTENT,
-    POST_HASH,
     ROW,
     RowKind,
     best_of_each,
@@ -18,6 +17,7 @@ from ..ingest.rows import (
     is_dated,
     join_rows,
 )
+from .account_cap import FullAccounts
 
 ACCOUNT_CAP = 10_000  # Posts and deletes together.
 
@@ -43,6 +43,7 @@ class PostIndex:
         self.digest = 0  # Of the posts held, whatever their order.
         self._sizes = np.zeros(0, np.int32)
         self._closed = np.zeros(0, bool)
+        self._full = FullAccounts()
         self._period: tuple[float, float] | None = np.inf, -np.inf  # None until it is worked out.
         self._oldest = np.inf
 
@@ -62,7 +63,7 @@ class PostIndex:
         self._count(best, +1)
         self.rows.put(slots, best)
         self._closed[self.account_slots[slots[best["kind"] == RowKind.CLOSE]]] = True
-        evicted = self._over_the_limit(slots)
+        evicted = self._over_the_limit(slots[fresh])
         self._remove(evicted)
         incoming = winners >= len(held)
         won = incoming & ~np.isin(slots, evicted)
@@ -80,6 +81,7 @@ class PostIndex:
         slots = np.flatnonzero(mortal & old)
         keys = rows["key"][slots]
         self._remove(slots)
+        self._full = FullAccounts()
         return slots, keys
 
     def current(self, rows: np.ndarray) -> tuple[Indices, Indices]:
@@ -119,22 +121,18 @@ class PostIndex:
         np.add.at(self._sizes, account_slots, np.int32(1))
         return account_slots
 
-    def _over_the_limit(self, touched: Indices) -> Indices:
-        """A closed account keeps its close alone. Any other keeps its lowest draws."""
-        account_slots = self.account_slots[touched]
-        over = np.zeros(self.accounts.size, bool)
-        over[account_slots[self._sizes[account_slots] > self._limits(account_slots)]] = True
-        if not over[account_slots].any():
-            return np.empty(0, np.intp)
-        slots = np.flatnonzero(over[self.account_slots[: self.posts.size]])
-        slots = slots[self.rows["key"][slots] != 0]
-        rows, account_slots = self.rows.take(slots), self.account_slots[slots]
-        order = np.lexsort(
-            (rows["key"], rows[POST_HASH], rows["kind"] != RowKind.CLOSE, account_slots)
-        )
-        return slots[order][
-            places_in_runs(account_slots[order]) >= self._limits(account_slots[order])
-        ]
+    def _over_the_limit(self, fresh: Indices) -> Indices:
+        account_slots = self.account_slots[fresh]
+        over = self._sizes[account_slots] > self._limits(account_slots)
+        if not len(slots := fresh[over]):
+            return slots
+        if unknown := [a for a in distinct(account_slots[over]).tolist() if a not in self._full]:
+            theirs = np.isin(self.account_slots[: self.posts.size], unknown, kind="table")
+            slots = distinct(np.append(slots, np.flatnonzero(theirs)))
+            slots = slots[self.rows["key"][slots] != 0]
+        account_slots = self.account_slots[slots]
+        limits = self._limits(account_slots)
+        return self._full.evicted(slots, self.rows.take(slots), account_slots, limits)
 
     def _limits(self, account_slots: np.ndarray) -> np.ndarray:
         return np.where(self._closed[account_slots], 1, ACCOUNT_CAP)
