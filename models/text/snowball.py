@@ -17,7 +17,20 @@ from typing import Any
 @cache
 def snowball_stemmer(language_name: str) -> Callable[[str], str]:
     """Return NLTK's stemming function for a language such as "spanish"."""
-    return _import("nltk.stem.snowball").SnowballStemmer(language_name).stem
+    stemmer = _import("nltk.stem.snowball").SnowballStemmer(language_name).stemmer
+    return _with_shortcut(stemmer) if language_name == "english" else stemmer.stem
+
+
+def _with_shortcut(english: Any) -> Callable[[str], str]:
+    """Half of all new words have no ending that a rule looks for, and so are their own stems."""
+    tables = [table for name, table in vars(type(english)).items() if name.endswith("_suffixes")]
+    endings, stem = tuple({"y"}.union(*tables)), english.stem
+
+    def shortcut(word: str) -> str:
+        plain = word.isascii() and word.isalnum() and word.islower()
+        return word if plain and not word.endswith(endings) else stem(word)
+
+    return shortcut
 
 
 def _import(

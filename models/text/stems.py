@@ -58,7 +58,8 @@ def stemmer(language: str) -> Callable[[str], str]:
         for bare, accented in endings.items():
             if word.endswith(bare):
                 word = word.removesuffix(bare) + accented
-        return readable_word(language, snowball(word.translate(_AS_NLTK_SPELLS)))
+        spelled = word if word.isascii() else word.translate(_AS_NLTK_SPELLS)
+        return readable_word(language, snowball(spelled))
 
     return stem
 

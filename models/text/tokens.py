@@ -67,7 +67,8 @@ def tokenize(text: str, keep: str = "") -> list[str]:
 
 def has_link(text: str) -> bool:
     """Return whether a run of text with no spaces has, near its start, what counts as a link."""
-    return "." in text[:-1] and bool(_LINK.search(text[:200]))
+    likely = "." in text[:-1] and ("/" in text or "www." in text.lower())
+    return likely and bool(_LINK.search(text[:200]))
 
 
 def keyword_token(keyword: str) -> str | None:

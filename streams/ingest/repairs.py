@@ -28,7 +28,7 @@ def repaired(batch: list[Event | Skip]) -> list[Event | Skip]:
     wide: list[Event] = []
     for item in batch:
         if type(item) is Event:
-            if "<" in (text := item.text) or "b" <= text < "c":
+            if "<" in (text := item.text) or 'b"' <= text < "b(":  # It opens with b" or b'.
                 _unescape(item)
                 text = item.text
             if not text.isascii():

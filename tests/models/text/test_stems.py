@@ -1,5 +1,7 @@
 import subprocess
 import sys
+from itertools import product
+from string import ascii_lowercase
 
 import pytest
 from hypothesis import given
@@ -8,6 +10,7 @@ from hypothesis import strategies as st
 from factionwatch.models.campaign.file import parse_campaign
 from factionwatch.models.features.featurizer import Featurizer
 from factionwatch.models.text.language import RULED
+from factionwatch.models.text.snowball import snowball_stemmer
 from factionwatch.models.text.stems import accented_letters, keyword_stems
 from factionwatch.models.text.terms import Kind, kinds, term, token_kind
 from factionwatch.models.text.tokens import fold, tokenize
@@ -97,3 +100,13 @@ for word in "voting votaría élections wählerinnen выборами الانت
     assert all(stem(word) == SnowballStemmer(name).stem(word) for name, stem in ours.items())
 """
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+def test_english_words_that_skip_the_rules_have_the_stems_that_the_rules_give():
+    from nltk.stem.snowball import EnglishStemmer
+
+    ours, theirs = snowball_stemmer("english"), EnglishStemmer().stem
+    endings = ["".join(letters) for letters in product(ascii_lowercase, repeat=3)]
+    words = [start + ending for start in ("", "y", "relati", "generay") for ending in endings]
+    words += [*EnglishStemmer._EnglishStemmer__special_words, "'tween", "Oak", "2nd", "mayor’s"]
+    assert [word for word in words if ours(word) != theirs(word)] == []
