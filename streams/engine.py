@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import TypeVar
 
@@ -26,10 +27,10 @@ from .results.summary import Summary
 from .sheets.codebook import codebook_of
 from .sheets.reader import Sheet
 from .state.partition import Partition
-from .state.spool import Spool
+from .state.spooled_store import SpooledStore
 from .training.model_version import ModelVersion, train
 from .training.sampling import SamplePart, SampleRequest, assemble
-from .training.term_names import names_in
+from .training.term_names import names_among
 
 Result = TypeVar("Result")
 Job = Generator[None, None, Result] | Iterator[None]
@@ -56,7 +57,7 @@ class Engine:
         self._ids = InputIds(campaign.partitions) if keep_names else None
         self._names: list[Names] = []
         self._sources: dict[int, str] = {}
-        self._stores = [Spool() for _ in range(campaign.partitions)]
+        self._stores = [SpooledStore() for _ in range(campaign.partitions)]
         self._waiting: list[Event | Skip] = []
         self._runs = Runs(campaign.partitions)
         self._open(campaign)
@@ -81,9 +82,9 @@ class Engine:
         if campaign and campaign != self._view.campaign:
             self._open(campaign)
         request, parts = self._draw()
-        view, names = self._view, names_in(parts, self._names)
+        view, naming = self._view, partial(names_among, self._names)
         previous = view.newest.version
-        given = view.campaign, request, parts, names, previous, self._codebook
+        given = view.campaign, request, parts, naming, previous, self._codebook
         view.add_version(train(*given, analysed=analysed))
 
     def check_sheets(self) -> None:
@@ -103,7 +104,7 @@ class Engine:
     def sample(self) -> Sample:
         """Draw the accounts that a retraining would learn from."""
         request, parts = self._draw()
-        return assemble(parts, request.thresholds, names_in(parts, self._names))
+        return assemble(parts, request.thresholds, partial(names_among, self._names))
 
     def summary(self) -> Summary:
         """Give the figures for all the posts added, under the newest model."""

@@ -88,7 +88,8 @@ def test_a_model_of_an_earlier_revision_is_passed_over_and_the_state_is_scored_a
     fingerprint = view.newest.version.fingerprint
     view.add_heartbeat(Heartbeat("", fingerprint, 0, [partition.report()]), 1)
     request = view.sample_request()
-    view.add_version(train(campaign, request, finish(partition.sample(request)), {}, stored))
+    parts = finish(partition.sample(request))
+    view.add_version(train(campaign, request, parts, lambda _: {}, stored))
     finish(partition.rescore(view.newest.version.id, view.newest.model))
     view.add_heartbeat(Heartbeat("", fingerprint, 0, [partition.report()]), 1)
     now = summarise(view, 1, live=False)

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from ..models.primitives.errors import FactionwatchError, InputError
+from ..models.primitives.memory import keep_large_arrays_apart
 
 COMMANDS = {
     "demo": "Play a simulated campaign, with no broker or key.",
@@ -76,6 +77,7 @@ def main() -> None:
         os.environ.setdefault("OMP_NUM_THREADS", "1")
     # A batch is many short-lived objects with no cycles. Scanning them took a fifth of the time.
     gc.set_threshold(200_000)
+    keep_large_arrays_apart()
 
 
 if __name__ == "__main__":

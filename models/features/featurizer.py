@@ -44,16 +44,19 @@ class Featurizer:
         texts: Sequence[str],
         languages: Sequence[str] | None = None,
         sources: Sequence[str] | None = None,
+        encoded: Sequence[bytes] | None = None,
     ) -> TermSets:
         """Return each text's terms.
 
         `languages` are the posts' codes and `sources` the accounts reposted. Both allow "".
+        `encoded` is the texts as UTF-8, where the caller has that already.
         """
         if len(self.names) > MAX_NAMES or self._cache.size > 20 * MAX_NAMES:
             self._forget()
         count, blank = len(texts), [""] * len(texts)
         rules = np.fromiter(map(self._rules.__getitem__, languages or blank), np.uint64, count)
-        chunks, named = Chunks(texts), np.fromiter(map(bool, sources or blank), bool, count)
+        chunks = Chunks(encoded or list(map(str.encode, texts)))
+        named = np.fromiter(map(bool, sources or blank), bool, count)
         usual, unusual = (rows & ~named for rows in openings(chunks))
         contexts = np.repeat(rules, chunks.counts)
         contexts[chunks.firsts[usual] + 1] += np.uint64(_AFTER_OPENING)
@@ -117,7 +120,8 @@ class Featurizer:
 
     def _term(self, kind: Kind, token: str, name: str) -> int:
         value = term(kind, token)
-        self.names[value] = shorter(name, self.names.get(value, name))
+        if (other := self.names.setdefault(value, name)) is not name:
+            self.names[value] = shorter(name, other)
         return value
 
 

@@ -53,7 +53,7 @@ def grown(array: np.ndarray, size: int) -> np.ndarray:
     if size <= len(array):
         return array
     # Memory that has not been written to costs nothing.
-    larger = np.zeros((2 * size, *array.shape[1:]), array.dtype)
+    larger = np.zeros((4 * size, *array.shape[1:]), array.dtype)
     larger[: len(array)].view(np.uint8)[:] = array.view(np.uint8)  # Records copy field by field.
     return larger
 

@@ -78,7 +78,7 @@ class HashIndex:
             slots, places = slots.take(beaten), (places.take(beaten) + 1) & (len(table) - 1)
 
     def _rebuild(self, coming: int) -> None:
-        live = np.flatnonzero(self.keys)
+        live = np.flatnonzero(self.keys[: self.size])
         self._table = np.full(2 ** (3 * (len(live) + coming) + 1000).bit_length(), ABSENT, np.int32)
         self._used = 0
         self._enter(live)

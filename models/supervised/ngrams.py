@@ -47,7 +47,7 @@ class Ngrams:
             self._cache = TokenCache(self._run_terms)
         if _CONTROL.search("".join(texts)):
             texts = [text.translate(_HIDDEN) if _CONTROL.search(text) else text for text in texts]
-        chunks = Chunks(texts)
+        chunks = Chunks(list(map(str.encode, texts)))
         rows, terms = self._cache.terms(chunks, np.zeros(len(chunks.starts), np.uint64))
         typed = kinds(terms) == Kind.WORD
         parts = [(rows[typed], _mix(terms[typed], 0))]

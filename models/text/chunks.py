@@ -20,15 +20,14 @@ _SECRET = np.uint64(secrets.randbits(64))  # So that no text can be written to p
 class Chunks:
     """Holds texts as one run of UTF-8, and where each chunk lies. A chunk may be empty."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
-        encoded = list(map(str.encode, texts))
-        self._data = b" ".join([b"", *encoded, b"." * _STEP])
+    def __init__(self, texts: Sequence[bytes]) -> None:
+        self._data = b" ".join([b"", *texts, b"." * _STEP])
         self._windows = np.ndarray(len(self._data) - _STEP + 1, f"V{_STEP}", self._data, 0, (1,))
         codes = np.frombuffer(self._data, np.uint8)
         spaces = np.flatnonzero(codes <= ord(" "))
         self.starts, self.sizes = spaces[:-1] + 1, np.diff(spaces) - 1
         bounds = np.zeros(len(texts) + 1, np.intp)
-        np.cumsum(np.fromiter(map(len, encoded), np.intp, len(texts)) + 1, out=bounds[1:])
+        np.cumsum(np.fromiter(map(len, texts), np.intp, len(texts)) + 1, out=bounds[1:])
         bounds = spaces.searchsorted(bounds)
         self.firsts, self.counts = bounds[:-1], np.diff(bounds)  # For each text, of its chunks.
         self.heads = self.bytes_at(self.starts)

@@ -28,9 +28,9 @@ class TermSets(Struct, frozen=True):
     @classmethod
     def from_pairs(cls, rows: np.ndarray, terms: Terms, count: int) -> Self:
         """Collect (post, term) pairs. Sorting drops repeats, and the order of the words too."""
-        pairs = distinct(rows.astype(np.uint64) << np.uint64(32) | terms)
-        sizes = np.bincount((pairs >> np.uint64(32)).astype(np.intp), minlength=count)
-        return cls(pairs.astype(np.uint32), sizes.astype(np.int32))
+        pairs = distinct(_paired(rows, terms))
+        ends = pairs.searchsorted(np.arange(count + 1, dtype=np.uint64) << np.uint64(32))
+        return cls(pairs.astype(np.uint32), np.diff(ends).astype(np.int32))
 
     @classmethod
     def join(cls, parts: Sequence["TermSets"]) -> Self:
@@ -132,11 +132,16 @@ class TermSets(Struct, frozen=True):
 
 def count_users(keys: NDArray[np.uint32], account: np.ndarray) -> tuple[Terms, np.ndarray]:
     """Return the distinct keys in order, and how many accounts use each, given pairs of the two."""
-    pairs = np.empty(len(keys), "<u8")
-    halves = pairs.view("<u4")
-    halves[::2], halves[1::2] = account, keys
+    pairs = _paired(keys, account)
     pairs.sort()
+    halves = pairs.view("<u4")
     starts = run_starts(halves[1::2])
     repeats = np.flatnonzero(pairs[1:] == pairs[:-1])
     ends = np.append(starts, len(keys))
     return halves[1::2][starts], np.diff(ends - repeats.searchsorted(ends))
+
+
+def _paired(high: np.ndarray, low: np.ndarray) -> NDArray[np.uint64]:
+    pairs = np.empty((len(high), 2), "<u4")
+    pairs[:, 0], pairs[:, 1] = low, high
+    return pairs.view("<u8").ravel()

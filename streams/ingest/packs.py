@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
-from xxhash import xxh32_intdigest
+from xxhash import xxh32_digest, xxh32_intdigest
 
 from ...models.campaign.schema import Campaign
 from ...models.places.regions import NOWHERE, Locator
@@ -99,6 +99,10 @@ class Packer:
 
     def whole(self, batch: Batch) -> Pack:
         """Return the batch as one pack, before it is divided among the partitions."""
+        return self.whole_and_encoded(batch)[0]
+
+    def whole_and_encoded(self, batch: Batch) -> tuple[Pack, list[bytes]]:
+        """Return what `whole` does, and that pack's texts as UTF-8."""
         known = self._languages
         # None for what becomes a note, and "" for a delete or a close.
         languages: list[Any] = [
@@ -116,22 +120,22 @@ class Packer:
         texts, sources = [e.text for e in events], [e.repost_handle for e in events]
         if len(max(filter(None, sources), key=len, default="")) > MAX_NAME:
             sources = [source[:MAX_NAME] for source in sources]
-        rows = self._rows(events)
+        rows, encoded = self._rows(events), _encoded(texts)
         rows["arrived"] = batch.arrivals[kept]
-        rows["digest"] = self._digests(texts, languages, sources)
+        rows["digest"] = self._digests(encoded, languages, sources)
         for index in np.flatnonzero(rows["kind"] != RowKind.POST).tolist():
-            texts[index] = ""
+            texts[index], encoded[index] = "", b""
         where = batch.origins[kept], batch.positions[kept]
-        return Pack(rows, *where, texts, languages, sources, notes)
+        return Pack(rows, *where, texts, languages, sources, notes), encoded
 
     def _rows(self, events: Sequence[Event]) -> np.ndarray:
-        count, authors, ids = len(events), [e.author for e in events], [e.id for e in events]
+        count = len(events)
+        authors, ids = [e.author.encode() for e in events], [e.id.encode() for e in events]
         rows = np.zeros(count, ROW)
         rows["kind"] = bytearray([_KINDS[event.kind] for event in events])
         for index in np.flatnonzero(rows["kind"] == RowKind.CLOSE).tolist():
-            ids[index] = ""
-        rows["account"] = accounts = self._pseudonyms.accounts(authors)
-        rows["key"] = self._pseudonyms.posts(ids, accounts)
+            ids[index] = b""
+        rows["account"], rows["key"] = self._pseudonyms.accounts_and_posts(authors, ids)
         rows["handle"] = self._pseudonyms.handles([e.handle or e.author for e in events])
         if any(versions := [event.version for event in events]):
             rows["version"] = versions
@@ -143,7 +147,7 @@ class Packer:
         rows["region"] = NOWHERE if regions is None else [regions[e.location] for e in events]
         return rows
 
-    def _digests(self, texts: list[str], languages: list[str], sources: list[str]) -> Hashes:
+    def _digests(self, texts: list[bytes], languages: list[str], sources: list[str]) -> Hashes:
         """Copies whose terms differ must differ here, or the first to arrive would win."""
         digests = _hashes(texts)
         if unusual := set(languages).difference(self._usual):
@@ -152,7 +156,7 @@ class Packer:
             }
             digests ^= np.fromiter(map(marks.__getitem__, languages), np.uint32, len(texts))
         if reposts := list(filter(None, sources)):
-            digests[np.flatnonzero(_lengths(sources))] += _hashes(reposts)
+            digests[np.flatnonzero(_lengths(sources))] += _hashes(_encoded(reposts))
         return digests
 
     def _language(self, tags: str) -> str | None:
@@ -167,8 +171,12 @@ def _lengths(texts: list[str] | np.ndarray) -> np.ndarray:
     return np.fromiter(map(len, texts), np.intp, len(texts))
 
 
-def _hashes(texts: list[str]) -> Hashes:
-    return np.fromiter(map(xxh32_intdigest, map(str.encode, texts)), np.uint32, len(texts))
+def _encoded(texts: list[str]) -> list[bytes]:
+    return list(map(str.encode, texts))
+
+
+def _hashes(texts: list[bytes]) -> Hashes:
+    return np.frombuffer(b"".join(map(xxh32_digest, texts)), ">u4").astype(np.uint32)
 
 
 def _note(batch: Batch, index: int) -> Note:

@@ -59,8 +59,8 @@ class Preparer:
         batch = Batch(
             items, np.zeros(count, np.int32), np.arange(count), np.full(count, time.time())
         )
-        pack = self._packer.whole(batch)
-        term_sets = featurizer.term_sets(pack.texts, pack.languages, pack.sources)
+        pack, encoded = self._packer.whole_and_encoded(batch)
+        term_sets = featurizer.term_sets(pack.texts, pack.languages, pack.sources, encoded)
         new, featurizer.names = featurizer.names, {}
         names = Names(np.fromiter(new, np.uint32), Strings.of(list(new.values())))
         if not self._keep_ids:

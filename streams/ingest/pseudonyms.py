@@ -10,6 +10,8 @@ from xxhash import xxh3_64_digest
 
 from ...models.text.tokens import fold
 
+_KEY, _ACCOUNT, _POST, _HANDLE = b"k", b"a", b"p", b"h"  # What a hash is of.
+
 
 class Pseudonyms:
     """Gives the pseudonyms of accounts, posts and screen names under one secret key."""
@@ -20,26 +22,30 @@ class Pseudonyms:
     @property
     def fingerprint(self) -> str:
         """A value that tells keys apart, and may be published."""
-        return f"{self._hash(b'k', [''])[0]:016x}"
+        return f"{self._hash(_KEY, [b''])[0]:016x}"
 
     def accounts(self, authors: Iterable[str]) -> NDArray[np.uint64]:
         """Return the pseudonyms of these author ids."""
-        return self._hash(b"a", authors)
+        return self._hash(_ACCOUNT, map(str.encode, authors))
 
-    def posts(self, ids: Iterable[str], accounts: NDArray[np.uint64]) -> NDArray[np.uint64]:
-        """Return the pseudonyms of these post ids, each bound to its author's."""
-        return self._hash(b"p", ids) ^ accounts
+    def accounts_and_posts(
+        self, authors: Iterable[bytes], ids: Iterable[bytes]
+    ) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+        """Return the pseudonyms of some posts' authors, and the posts' own, bound to those."""
+        accounts = self._hash(_ACCOUNT, authors)
+        return accounts, self._hash(_POST, ids) ^ accounts
 
     def handles(self, names: Iterable[str]) -> NDArray[np.uint32]:
         """Return the pseudonyms of these screen names, whatever their case or leading @."""
         names = list(names)
         folded = map(str.lower if "".join(names).isascii() else fold, names)  # The same, sooner.
-        return self._hash(b"h", map(str.removeprefix, folded, repeat("@"))).astype(np.uint32)
+        bare = map(str.removeprefix, folded, repeat("@"))
+        return self._hash(_HANDLE, map(str.encode, bare)).astype(np.uint32)
 
-    def _hash(self, purpose: bytes, texts: Iterable[str]) -> NDArray[np.uint64]:
+    def _hash(self, purpose: bytes, texts: Iterable[bytes]) -> NDArray[np.uint64]:
         # BLAKE2 has no length extension, so a secret prefix is a MAC, at half HMAC's cost.
         prefix = self._secret + purpose
-        digests = b"".join([blake2s(prefix + text.encode()).digest() for text in texts])
+        digests = b"".join([blake2s(prefix + text).digest() for text in texts])
         return np.frombuffer(digests, "<u8")[::4]
 
 
@@ -52,6 +58,6 @@ class ReplayPseudonyms(Pseudonyms):
     def __init__(self) -> None:
         super().__init__("")
 
-    def _hash(self, purpose: bytes, texts: Iterable[str]) -> NDArray[np.uint64]:
-        digests = map(xxh3_64_digest, map(str.encode, texts), repeat(purpose[0]))
+    def _hash(self, purpose: bytes, texts: Iterable[bytes]) -> NDArray[np.uint64]:
+        digests = map(xxh3_64_digest, texts, repeat(purpose[0]))
         return np.frombuffer(b"".join(digests), "<u8")

@@ -12,7 +12,7 @@ from .prepared import Prepared
 from .rows import by_partition, join_rows
 
 # Rows divided among the partitions at once. It decides the order in which sums are made.
-RUN_ROWS = 50_000
+RUN_ROWS = 120_000
 
 Delivery = tuple[int, Pack, TermSets]  # A partition, a pack with no text, and the pack's terms.
 

@@ -90,7 +90,8 @@ def erased_by_closes(rows: np.ndarray, post_index: PostIndex) -> dict[int, int]:
     if not len(closes):
         return {}
     closed, accounts = rows["account"][closes], post_index.accounts.find(rows["account"][closes])
-    slots = np.flatnonzero(np.isin(post_index.account_slots, accounts[accounts != ABSENT]))
+    owners = post_index.account_slots[: post_index.posts.size]
+    slots = np.flatnonzero(np.isin(owners, accounts[accounts != ABSENT]))
     theirs = join_rows([post_index.rows.take(slots), rows[np.isin(rows["account"], closed)]])
     _, best = best_of_each(theirs, post_index.seed_ranks)
     posts = Counter(best["account"][best["kind"] == RowKind.POST].tolist())

@@ -23,7 +23,7 @@ from ...models.primitives import codec
 from ...models.primitives.together import allowing_threads, together
 from ..sheets.codebook import Codebook
 from .coded import train_with_codes
-from .sampling import SamplePart, SampleRequest, assemble
+from .sampling import Naming, SamplePart, SampleRequest, assemble
 
 MAX_SEED_CHANGES = 100
 
@@ -62,7 +62,7 @@ def train(
     campaign: Campaign,
     request: SampleRequest,
     parts: Sequence[SamplePart],
-    names: dict[int, str],
+    naming: Naming,
     previous: ModelVersion,
     codebook: Codebook | None = None,
     *,
@@ -74,11 +74,13 @@ def train(
     With `threads` it is sooner done and takes more memory. The result is the same.
     Unless `analysed`, it has no leading terms, polarization or stories, which no share needs.
     """
-    names, by_arrival = (
-        _shortest(previous.names, names),
-        bool(request.timeline and request.timeline.by_arrival),
+    sample = assemble(
+        parts,
+        request.thresholds,
+        lambda terms: _shortest(previous.names, naming(terms)),
+        codebook,
+        by_arrival=bool(request.timeline and request.timeline.by_arrival),
     )
-    sample = assemble(parts, request.thresholds, names, codebook, by_arrival=by_arrival)
     sightings = [part.sighting for part in parts if not part.number]
     with allowing_threads(threads):
         learned, diagnostics, coding = train_with_codes(campaign, sample, codebook, sightings)

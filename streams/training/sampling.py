@@ -3,7 +3,7 @@
 Accounts fall in strata: one for each faction whose seeds they mostly use, and one for the rest.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -15,6 +15,7 @@ from ...models.methods.sample import Sample
 from ...models.primitives.arrays import Floats, Indices, run_starts
 from ...models.primitives.columns import Columns, PerClass
 from ...models.text.term_sets import TermSets
+from ...models.text.terms import Terms
 from ..ingest.rows import ACCOUNT_HASH, POST_HASH, effective_times, is_dated, join_rows
 from ..sheets.codebook import Codebook, Sighting
 
@@ -24,6 +25,7 @@ PART_BYTES = 2**19
 READABLE_ACCOUNTS = 10  # A term that fewer accounts use is never named.
 
 Piece = tuple[np.ndarray, TermSets, Indices]  # Rows, with their terms and strata.
+Naming = Callable[[Terms], dict[int, str]]  # Gives the names that it has of these terms, at least.
 
 
 class SampleRequest(Struct, tag=True, frozen=True):
@@ -93,7 +95,7 @@ def in_parts(
 def assemble(
     parts: Sequence[SamplePart],
     thresholds: Sequence[int],
-    names: dict[int, str],
+    naming: Naming,
     codebook: Codebook | None = None,
     *,
     by_arrival: bool = False,
@@ -113,7 +115,7 @@ def assemble(
     firsts = order[starts]
     weight = ACCOUNT_HASHES / np.array(thresholds)[strata[firsts]]
     times = np.where(is_dated(rows) | by_arrival, effective_times(rows), np.nan)[order]
-    readable = _readable(term_sets, account, names)
+    readable = _readable(term_sets, account, naming)
     sample = Sample(term_sets, account, rows[ACCOUNT_HASH][firsts], weight, readable, times=times)
     return _with_codes(sample, rows.take(order), codebook) if codebook else sample
 
@@ -132,7 +134,8 @@ def _with_codes(sample: Sample, rows: np.ndarray, codebook: Codebook) -> Sample:
     return replace(sample, weight=weight, codes=codes, drawn=drawn)
 
 
-def _readable(term_sets: TermSets, account: Indices, names: dict[int, str]) -> dict[int, str]:
+def _readable(term_sets: TermSets, account: Indices, naming: Naming) -> dict[int, str]:
     terms, users = term_sets.count_users(account)
     common = terms[users >= READABLE_ACCOUNTS]
+    names = naming(common)
     return {term: names[term] for term in common.tolist() if term in names}

@@ -22,7 +22,6 @@ from ..sheets.codebook import codebook_of, read_sheets
 from ..web import serve
 from .identity import pseudonym_key
 from .joining import join
-from .memory import keep_large_arrays_apart
 from .producer import RefusedWriteError
 from .state_folder import Membership, StateFolder
 from .topic_watch import TopicsChangedError
@@ -70,7 +69,6 @@ def run_worker(campaign: Campaign, cluster: Cluster, state: Path, host: str, por
     for library in ("aiokafka", "faust", "mode"):
         logging.getLogger(library).setLevel(logging.CRITICAL)
     signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
-    keep_large_arrays_apart()
     history = msgspec.json.decode(os.environ.get(_HISTORY, "{}"), type=_History)
     pseudonyms, stopping = Pseudonyms(pseudonym_key()), _Stopping()
     codebook = codebook_of(read_sheets(campaign), pseudonyms)

@@ -1,30 +1,12 @@
-"""Gives the system back the memory that growing arrays and finished jobs leave unused."""
+"""Keeps a worker from holding memory that it has no more use for."""
 
 import asyncio
-import ctypes
 import gc
 from collections.abc import Callable
 
+from ...models.primitives.memory import release_memory
+
 RELEASE_SECONDS = 5
-OWN_PAGES_BYTES, SPARE_BYTES = 8 * 2**20, 32 * 2**20
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-
-# glibc keeps the holes in its heap, which come to a third of it. Other C libraries need no asking.
-_trim, _set = (
-    getattr(ctypes.CDLL(None), name, lambda *_: 0) for name in ("malloc_trim", "mallopt")
-)
-
-
-def keep_large_arrays_apart() -> None:
-    """Give them pages of their own, so that their room to grow takes no memory until it is used."""
-    _set(_M_MMAP_THRESHOLD, OWN_PAGES_BYTES)
-    _set(_M_TRIM_THRESHOLD, SPARE_BYTES)
-
-
-def release_memory() -> None:
-    """Return the heap's free pages to the system."""
-    gc.collect()  # Collections are otherwise rare.
-    _trim(0)
 
 
 async def keep_releasing_memory(progress: Callable[[], object]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from ...models.primitives import codec
+from ...models.primitives.memory import release_memory
 from ..kafka.topics import Topics
 from ..results.cluster_view import ClusterView
 from ..state.ledger import Store
@@ -14,7 +15,6 @@ from .agents import Record
 from .clock import Clock
 from .control_channel import ControlChannel
 from .faust_internals import Assignment
-from .memory import release_memory
 from .pack_reader import PackReader
 from .partition_task import PartitionTask, RevokedError
 from .producer import Producer

@@ -3,21 +3,20 @@
 import asyncio
 import os
 import signal
-import subprocess
-import sys
 import time
 from contextlib import suppress
-from multiprocessing.connection import Connection, Pipe
+from multiprocessing.connection import Connection
 
 from msgspec import Struct
 
 from ...models.campaign.schema import Campaign
 from ...models.primitives import codec
+from ...models.primitives.children import Child, parent_connection, start_child
 from ...models.primitives.errors import FactionwatchError
+from ...models.primitives.memory import keep_large_arrays_apart, release_memory
 from ..sheets.codebook import Codebook
 from ..training.model_version import ModelVersion, train
 from ..training.sampling import SamplePart, SampleRequest
-from .memory import keep_large_arrays_apart, release_memory
 
 LONGEST_SECONDS = 900
 
@@ -32,6 +31,11 @@ class TrainingJob(Struct):
     previous: ModelVersion
     codebook: Codebook | None = None
 
+    def run(self, parts: list[SamplePart]) -> ModelVersion:
+        """Train on the sample, in one thread, which takes the least memory."""
+        given = self.campaign, self.request, parts, lambda _: self.names, self.previous
+        return train(*given, self.codebook, threads=False)
+
 
 class TrainingOutcome(Struct):
     """Holds the model version that a cycle made, or the reason why it made none."""
@@ -41,17 +45,14 @@ class TrainingOutcome(Struct):
 
 
 class TrainingProcess:
-    """Runs training jobs in a child process, which starts on first use and after each failure.
-
-    A process pool would need a further helper process, and its child outlives a killed parent.
-    """
+    """Runs training jobs in a child process, which starts on first use and after each failure."""
 
     def __init__(self) -> None:
-        self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
+        self._child: Child | None = None
 
     async def run(self, job: TrainingJob, parts: list[bytes]) -> TrainingOutcome:
         """Train on a sample's encoded parts, emptying their list. A failure is an outcome."""
-        process, connection = self._child = self._child or _start_child()
+        process, connection = self._child = self._child or start_child(__name__)
         try:
             async with asyncio.timeout(LONGEST_SECONDS):
                 parts.insert(0, codec.encode(job))
@@ -67,14 +68,8 @@ class TrainingProcess:
     def kill(self) -> None:
         """End the child process, if there is one."""
         if self._child:
-            self._child[0].kill()
-            self._child[0].wait()
-
-
-def _start_child() -> tuple[subprocess.Popen[bytes], Connection]:
-    ours, theirs = Pipe()
-    with theirs:
-        return subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=theirs.fileno()), ours  # pyright: ignore
+            self._child.process.kill()
+            self._child.process.wait()
 
 
 def _exchange(connection: Connection, messages: list[bytes]) -> TrainingOutcome:
@@ -87,9 +82,7 @@ def _train_once(connection: Connection) -> ModelVersion | str:
     job = codec.decode(connection.recv_bytes(), TrainingJob)
     parts = [codec.decode(connection.recv_bytes(), SamplePart) for _ in range(job.parts)]
     try:
-        return train(
-            job.campaign, job.request, parts, job.names, job.previous, job.codebook, threads=False
-        )
+        return job.run(parts)
     except Exception as error:
         ours = isinstance(error, FactionwatchError)
         return str(error) if ours else f"{type(error).__name__}: {error}"
@@ -100,7 +93,7 @@ def _serve() -> None:
     os.nice(5)
     keep_large_arrays_apart()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    connection, reported = Connection(sys.stdin.fileno()), 0.0
+    connection, reported = parent_connection(), 0.0
     with suppress(OSError, EOFError):
         while True:
             result, spent = _train_once(connection), time.process_time()

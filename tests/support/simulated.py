@@ -22,7 +22,6 @@ from factionwatch.streams.kafka.topics import Topics
 from factionwatch.streams.results.cluster_view import ClusterView
 from factionwatch.streams.results.summarise import summarise
 from factionwatch.streams.state.partition import Partition
-from factionwatch.streams.training.model_version import train
 from factionwatch.streams.training.sampling import SamplePart
 from factionwatch.streams.worker.agents import Record
 from factionwatch.streams.worker.control_channel import ControlChannel
@@ -161,7 +160,7 @@ class Training:
         self.runs += 1
         await asyncio.sleep(self.seconds)
         parts = [codec.decode(part, SamplePart) for part in parts]
-        version = train(job.campaign, job.request, parts, job.names, job.previous, job.codebook)
+        version = job.run(parts)
         return TrainingOutcome(self.failure or version)
 
 

@@ -11,7 +11,7 @@ from ...streams.ingest.packs import Batch, Packer
 from ...streams.ingest.pseudonyms import Pseudonyms, ReplayPseudonyms
 from ...streams.ingest.rows import ROW, RowKind
 from ...streams.state.post_index import PostIndex
-from .spool import Spool
+from .pieces import Pieces
 
 
 class CountedPosts:
@@ -26,7 +26,7 @@ class CountedPosts:
         self._index = PostIndex()
         rules = Campaign(name="counted", factions={}, languages=tuple(languages), partitions=1)
         self._packer = Packer(rules, self.pseudonyms)
-        self._spool = Spool(tuple[bytes, list[Event]])
+        self._spool = Pieces(tuple[bytes, list[Event]])
 
     def add(self, items: Sequence[Event | Skip], arrivals: np.ndarray | None = None) -> None:
         """Take in a batch, with the times at which its items reached a topic if they did."""

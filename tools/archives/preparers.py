@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import os
-import subprocess
-import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from multiprocessing.connection import Pipe
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
 from ...models.campaign.schema import Campaign
+from ...models.primitives.children import Child, start_child
 from ...models.primitives.cores import cores
 from ...models.primitives.errors import FactionwatchError
 from ...streams.ingest.events import Event, Skip
@@ -44,17 +41,14 @@ class PreparedBatch(Batch):
 
 
 class Preparers:
-    """Runs tasks in child processes, each with a `Preparer`, once the input proves large.
-
-    A process pool would fork, or import the user's script again, and outlive a killed parent.
-    """
+    """Runs tasks in child processes, each with a `Preparer`, once the input proves large."""
 
     def __init__(self, campaign: Campaign, keep_ids: bool) -> None:
         self.takes_blocks = True  # Until this process must see every post for itself.
         self.leftovers: list[Prepared] = []
         self._settings = campaign, keep_ids
-        self._children: list[subprocess.Popen[bytes]] = []
-        self._idle: SimpleQueue[tuple[subprocess.Popen[bytes], Any]] = SimpleQueue()
+        self._children: list[Child] = []
+        self._idle: SimpleQueue[Child] = SimpleQueue()
         self._count = min(cores(), MOST_PROCESSES)
         self._threads = ThreadPoolExecutor(self._count)
         self._events = 0
@@ -97,12 +91,11 @@ class Preparers:
     def close(self) -> None:
         """End the processes."""
         for child in self._children:
-            child.kill()
+            child.process.kill()
         self._threads.shutdown(cancel_futures=True)
-        for _ in self._children:
-            child, connection = self._idle.get()
+        for process, connection in self._children:
             connection.close()
-            child.wait()
+            process.wait()
 
     def _counted(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         for batch in batches:
@@ -114,34 +107,24 @@ class Preparers:
     def _start(self) -> None:
         if self._children or self._count == 1:
             return
-        environment = os.environ | {
-            "PYTHONPATH": os.pathsep.join(map(str, sys.path)),
-            "OPENBLAS_NUM_THREADS": "1",
-        }
-        command = [sys.executable, "-P", "-m", f"{__package__}.preparing_process"]
         for _ in range(self._count):
-            ours, theirs = Pipe()
-            with theirs:
-                # In a group of its own, so that Ctrl-C reaches the parent alone.
-                child = subprocess.Popen(
-                    command, stdin=theirs.fileno(), env=environment, process_group=0
-                )
+            child = start_child(f"{__package__}.preparing_process", own_group=True)
             self._children.append(child)
-            self._idle.put((child, ours))
-            ours.send(self._settings)
+            self._idle.put(child)
+            child.connection.send(self._settings)
 
     def _run(self, work: Callable[[Preparer], Result]) -> Result:
-        child, connection = self._idle.get()
+        process, connection = child = self._idle.get()
         try:
             connection.send(work)
             result = connection.recv()
         except (OSError, EOFError):
             raise FactionwatchError(
-                f"A process that was reading the posts ended with status {child.wait()}. "
+                f"A process that was reading the posts ended with status {process.wait()}. "
                 "The machine may be short of memory."
             ) from None
         finally:
-            self._idle.put((child, connection))
+            self._idle.put(child)
         if isinstance(result, Exception):
             raise result
         return result

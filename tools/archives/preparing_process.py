@@ -1,13 +1,12 @@
 """One of the child processes of `Preparers`. It ends when its parent's connection closes."""
 
 import gc
-import sys
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-import numpy as np
-
 from ...models.methods import featurizer_of
+from ...models.primitives.children import parent_connection
+from ...models.primitives.memory import keep_large_arrays_apart
 from ...streams.ingest.prepared import Preparer
 
 
@@ -25,6 +24,6 @@ def _serve(connection: Connection) -> None:
 
 if __name__ == "__main__":
     gc.set_threshold(200_000)  # As the command does.
-    np.empty(2**24, np.uint8)  # Having freed so large a block, malloc stops giving memory back.
+    keep_large_arrays_apart()
     with suppress(OSError, EOFError):
-        _serve(Connection(sys.stdin.fileno()))
+        _serve(parent_connection())

@@ -11,7 +11,7 @@ from ...models.primitives.arrays import Indices, run_starts
 from ...models.primitives.memo import Memo
 from ...models.text.tokens import fold
 from ...streams.ingest.events import Event, Skip
-from ..archives.spool import Spool
+from ..archives.pieces import Pieces
 from .keys import Keys, last_of_each, post_keys, text_keys
 
 PIECE = 4000  # Posts whose text is read back at once.
@@ -43,7 +43,7 @@ class Posts:
     """Some posts, in an order that does not depend on the file's."""
 
     table: np.ndarray  # A `POST` for each.
-    spool: Spool[tuple[list[str], list[str]]]
+    spool: Pieces[tuple[list[str], list[str]]]
 
     def __len__(self) -> int:
         return len(self.table)
@@ -71,7 +71,7 @@ class Gathered:
 
     def __init__(self) -> None:
         self.rows, self.skipped, self.spellings = RowCounts(), Counter[str](), dict[str, int]()
-        self.spool, self._pieces = Spool(tuple[list[str], list[str]]), 0
+        self.spool, self._pieces = Pieces(tuple[list[str], list[str]]), 0
         self._keys = Memo(label_key)
         self._table, self._ages, self._deleted, self._closed = (bytearray() for _ in range(4))
 

@@ -13,7 +13,7 @@ from ...models.primitives.times import iso_time
 from ...streams.engine import Engine
 from ...streams.ingest.events import Event
 from ...streams.results.shares import Share
-from ..archives.spool import Spool
+from ..archives.pieces import Pieces
 
 DAY = 86_400
 STRAGGLERS = 0.01  # When days must be left out, those before this part of the posts go first.
@@ -43,7 +43,7 @@ class Timeline:
 
     def __init__(self) -> None:
         self._now = time.time()
-        self._pieces = Spool(list[Event])  # Each has the events of one batch and one day.
+        self._pieces = Pieces(list[Event])  # Each has the events of one batch and one day.
         self._days = array("d")  # By piece.
         self._posts = Counter[float]()  # By day.
 

@@ -24,7 +24,7 @@ def test_forget_says_what_it_erased_and_the_scrub_takes_it_off_every_disk(small)
     first.settles_at(43)
     first.stop()
     pseudonyms = Pseudonyms(KEY)
-    keys = pseudonyms.posts(["0", "1", "2"], pseudonyms.accounts(["ann"] * 3))
+    _, keys = pseudonyms.accounts_and_posts([b"ann"] * 3, [b"0", b"1", b"2"])
 
     def on_disk(worker):
         try:

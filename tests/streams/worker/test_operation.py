@@ -73,8 +73,7 @@ def test_forget_and_expiry_reach_the_tables_and_the_changelog(broker, tmp_path):
         fleet.produce(posts[2:])  # A later copy does not put off the expiry.
 
         pseudonyms = Pseudonyms(KEY)
-        accounts = pseudonyms.accounts(["ann", "bob", "cy"])
-        keys = pseudonyms.posts(["1"] * 3, accounts)
+        accounts, keys = pseudonyms.accounts_and_posts([b"ann", b"bob", b"cy"], [b"1"] * 3)
 
         def stored(topic, values):
             changelog = b"".join(record.value or b"" for record in fleet.records(topic))

@@ -129,8 +129,8 @@ def test_a_process_that_dies_is_an_error_and_not_a_smaller_count(tasks, tmp_path
 
     def killing(self, work):
         if len(tasks) >= 5:
-            started[:] = self._children
-            self._children[0].kill()
+            started[:] = [child.process for child in self._children]
+            started[0].kill()
         return run(self, work)
 
     monkeypatch.setattr(preparers.Preparers, "_run", killing)

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from factionwatch.models import NgramVectorizer
+from factionwatch.models.primitives import spool
 from factionwatch.models.supervised.ngrams import Ngrams
 from factionwatch.models.supervised.saved import Predictor, load_model
 from factionwatch.streams.ingest.events import Event
-from factionwatch.tools.archives import spool
 from factionwatch.tools.evaluation import labelled
 from factionwatch.tools.evaluation.fair_sample import fair_sample
 from factionwatch.tools.evaluation.keys import last_of_each
