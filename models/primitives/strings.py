@@ -1,10 +1,12 @@
 """Many short strings in one run of bytes, which spares an object for each."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Self
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from .arrays import Indices, run_starts
 
@@ -49,12 +51,33 @@ class Strings(Struct, frozen=True):
         data, pairs = self.data, zip(self.starts.tolist(), self.sizes.tolist(), strict=True)
         return [data[start : start + size].decode() for start, size in pairs]
 
-    def span(self) -> str:
-        """Return a text that holds each of the strings after a NUL, and perhaps others."""
-        if not len(self):
-            return ""
-        end = (self.starts.astype(np.intp) + self.sizes).max()
-        return self.data[self.starts.min() - 1 : end].decode()
+    def compacted(self) -> "Strings":
+        """Return the same strings, in order in bytes that hold nothing else."""
+        ends = np.cumsum(self.sizes.astype(np.intp) + 1)
+        data = np.zeros(ends[-1] if len(ends) else 0, np.uint8)
+        self.copy_to(data, ends - self.sizes)
+        return Strings(data.tobytes(), _narrowed(ends - self.sizes), self.sizes)
+
+    def containing(self, marks: bytes) -> NDArray[np.bool_]:
+        """Tell which strings have any of these bytes. It reads all the data that lies between."""
+        ends = self.starts.astype(np.intp) + self.sizes
+        first = int(self.starts.min(initial=len(self.data)))
+        span = self.data[first : ends.max(initial=0)]
+        if not (present := [mark for mark in marks if mark in span]):
+            return np.zeros(len(self), bool)
+        codes = np.frombuffer(span, np.uint8)
+        places = first + np.flatnonzero(reduce(np.bitwise_or, (codes == m for m in present)))
+        return places.searchsorted(ends) > places.searchsorted(self.starts)
+
+    def first_bytes(self) -> NDArray[np.uint8]:
+        """Return each string's first byte, or 0 if it is empty."""
+        return np.frombuffer(self.data, np.uint8).take(self.starts - (self.sizes == 0))
+
+    def replaced(self, rows: Indices, others: "Strings") -> "Strings":
+        """Return the strings, with the others in these rows."""
+        order = np.arange(len(self))
+        order[rows] = len(self) + np.arange(len(rows))
+        return Strings.join([self, others])[order]
 
     def copy_to(self, target: np.ndarray, places: Indices) -> None:
         """Copy each string to its place in an array of bytes, all those of one size at a time."""

@@ -20,7 +20,7 @@ class OwnIds(Struct):
 
     posts: Strings
     authors: Strings
-    handles: Strings
+    handles: Strings  # Empty where the input gave only the author.
 
 
 class Names(Struct):
@@ -69,6 +69,7 @@ class Preparer:
         events: Sequence[Event] = (
             [items[n] for n in pack.positions.tolist()] if pack.notes else items
         )  # pyright: ignore
-        columns = [e.id for e in events], [e.author for e in events], [e.handle for e in events]
+        handles = ["" if e.handle == e.author else e.handle for e in events]
+        columns = [e.id for e in events], [e.author for e in events], handles
         ids = OwnIds(*map(Strings.of, columns))
         return Prepared(pack.rows, term_sets, pack.notes, names, sources, ids)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...models.primitives.arrays import numbered
 from ...models.primitives.strings import Strings
 
 TEXT = np.dtypes.StringDType()  # A quarter of the memory of Python's strings.
@@ -14,7 +15,7 @@ MISSING = -1
 class Column(NamedTuple):
     """One column of an export. With `codes`, each row names its place in `values`, or is MISSING.
 
-    Without codes, a missing number is NaN and a missing time is NaT, and text may be `Strings`.
+    Without codes, a missing number is NaN and a missing time is NaT. Text may be `Strings`.
     """
 
     values: np.ndarray | Strings
@@ -42,11 +43,20 @@ class Column(NamedTuple):
             return Column(self.values[rows])
         return Column(self.values, self.codes[rows])
 
+    def without_unused(self) -> "Column":
+        """Return the column with no value that no row names, such as a closed account's id."""
+        if self.codes is None:
+            return self
+        codes, present = self.codes.copy(), self.codes != MISSING
+        used, codes[present] = numbered(codes[present], len(self.values))
+        return Column(self.values[used], codes)
+
     def cells(self) -> list:
         """Return the rows as Python values, with None for what is missing."""
         if self.codes is not None:
             cells, present = np.full(self.size, None), self.codes != MISSING
-            cells[present] = self.values[self.codes[present]]
+            values = self.values[self.codes[present]]
+            cells[present] = np.array(values.tolist(), object)
             return cells.tolist()
         if isinstance(self.values, Strings):
             return self.values.tolist()

@@ -14,6 +14,7 @@ from ...models.campaign.schema import Campaign
 from ...models.correction.model import method_in
 from ...models.measures.verdicts import UNDECIDED
 from ...models.primitives.cores import in_threads
+from ...models.primitives.strings import Strings
 from ..state.partition import Partition
 from .cluster_view import LoadedModel
 from .export_columns import MISSING, Column, Columns
@@ -58,12 +59,13 @@ class Exports:
         """Return a row for each account that has a post."""
         model, names = self.loaded.model, self.loaded.version.names
         reasons = Reasons(self.campaign, method_in(model), names) if with_reasons else None
-        authors, handles = np.array(self.ids.authors, object), np.array(self.ids.handles, object)
-        has_handle = (handles != "") & (handles != authors)
+        authors, handles = self.ids.authors, self.ids.handles
+        has_handle = handles.sizes > 0
         found = _in_input_order(in_threads(lambda p: p.accounts(has_handle, reasons), self._parts))
-        handles = np.where(has_handle, handles, authors)[found["alias"]]
+        shown = found["alias"] + has_handle[found["alias"]] * len(authors)
+        handles = Strings.join([authors, handles])[shown].compacted()
         columns = {
-            "account": Column(authors[found["alias"]]),
+            "account": Column(authors[found["alias"]].compacted()),
             "faction": self._factions(found["faction"]),
             "confidence": Column.of_probabilities(found["confidence"], 4),
             "posts": Column(found["posts"]),
@@ -89,7 +91,7 @@ class Exports:
         times = np.where(np.isfinite(found["time"]), found["time"], np.nan)
         return {
             "id": Column(self.ids.post_ids(found["place"])),
-            "author": Column(np.array(self.ids.authors, object), found["alias"]),
+            "author": Column(self.ids.authors, found["alias"]),
             "faction": self._factions(found["faction"]),
             "confidence": Column.of_probabilities(found["confidence"], 3),
             "iteration": Column(np.arange(iterations.max(initial=0) + 1), iterations),

@@ -32,24 +32,35 @@ class InputIds:
     """Maps pseudonyms back to the input's ids. An alias is one author under one handle."""
 
     def __init__(self, partitions: int) -> None:
-        self.authors: list[str] = []  # By alias.
-        self.handles: list[str] = []  # By alias. Empty where the input gave only the author.
         self._partitions = partitions
         self._aliases = HashIndex()
         self._read: list[_Read] = []
         self._ids: list[Strings] = []
+        self._authors: list[Strings] = []
+        self._handles: list[Strings] = []
 
     def remember(self, rows: np.ndarray, ids: OwnIds) -> None:
         """Note the next batch."""
+        known = self._aliases.size
         aliases = self._aliases.assign(rows["account"] ^ rows["handle"].astype(np.uint64))
-        unknown = np.flatnonzero(aliases >= len(self.authors))
+        unknown = np.flatnonzero(aliases >= known)
         firsts = unknown[np.unique(aliases[unknown], return_index=True)[1]]
-        self.authors += ids.authors[firsts].tolist()
-        self.handles += ids.handles[firsts].tolist()
+        self._authors.append(ids.authors[firsts].compacted())
+        self._handles.append(ids.handles[firsts].compacted())
         homes = partitions_of(rows, self._partitions).astype(np.int16)
         homes[rows["kind"] != RowKind.POST] = -1
         self._read.append(_Read(rows["key"].copy(), homes, aliases.astype(np.int32)))
         self._ids.append(ids.posts)
+
+    @property
+    def authors(self) -> Strings:
+        """The author of each alias."""
+        return Strings.join(self._authors)
+
+    @property
+    def handles(self) -> Strings:
+        """The handle of each alias, which is empty where the input gave only the author."""
+        return Strings.join(self._handles)
 
     def post_ids(self, places: Indices) -> Strings:
         """Return the ids of the posts at these places."""

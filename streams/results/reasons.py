@@ -8,6 +8,7 @@ from ...models.features.keywords import keyword_term
 from ...models.methods import extra_terms_of
 from ...models.methods.base import Model
 from ...models.primitives.arrays import Floats, Indices, distinct, places_in_runs
+from ...models.primitives.strings import Strings
 from ...models.text.term_sets import TermSets
 from ...models.text.terms import Terms, Vocabulary
 from ...models.text.tokens import keyword_token
@@ -75,7 +76,7 @@ class Reasons:
         later = self._later_names[best[:, 1:MAIN_REASONS].T, factions]
         return sum(later, self._names[best[:, 0], factions])
 
-    def with_seed_accounts(self, reasons: np.ndarray, handles: np.ndarray) -> np.ndarray:
+    def with_seed_accounts(self, reasons: np.ndarray, handles: Strings) -> np.ndarray:
         """Put first, for an account that is itself a seed, that it is one."""
         for row, handle in enumerate(handles.tolist() if self._seed_accounts else ()):
             if handle.casefold().removeprefix("@") in self._seed_accounts:

@@ -17,7 +17,7 @@ def repost_edges(
 
     `sources` has the handle behind each repost term.
     """
-    authors, alias_author = np.unique(np.array(ids.authors, object), return_inverse=True)
+    authors, alias_author = np.unique(np.array(ids.authors.tolist(), object), return_inverse=True)
     found = [np.empty(0, np.int64)]
     for partition in partitions:
         held, index = ids.held_by(partition), partition.post_index

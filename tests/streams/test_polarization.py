@@ -116,7 +116,7 @@ def test_positions_have_two_humps_only_if_the_camps_differ(loyalty, humps):
     assert (spread.parts[12] < beside / 3) == (humps == 2)
     assert spread.parts[0] + spread.parts[-1] < 0.03
     table = engine.exports().accounts()
-    oak = np.array([name[2] == "0" for name in table["account"].values])
+    oak = np.array([name[2] == "0" for name in table["account"].cells()])
     assert (np.mean((table["position"].values < 0) == oak) > 0.95) == (humps == 2)
 
 

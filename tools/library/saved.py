@@ -105,7 +105,7 @@ def decode_people(path: Path, data: bytes) -> dict[str, Columns]:
 
 
 def _stored(column: Column) -> _StoredColumn:
-    values, codes = column
+    values, codes = column.without_unused()
     if isinstance(values, Strings) or values.dtype.kind in "OT":
         return _StoredColumn(values.tolist(), None, codes)
     return _StoredColumn(None, values, codes)

@@ -1,6 +1,5 @@
 """Writes a table as CSV. Each distinct value is spelled once, and NumPy copies the bytes."""
 
-import re
 from functools import cache
 from pathlib import Path
 
@@ -9,20 +8,17 @@ import numpy as np
 from ...models.primitives.cores import in_threads
 from ...models.primitives.strings import Strings
 from ...streams.results.export_columns import Columns
-from ..terminal.spreadsheet import inert
+from ..terminal.spreadsheet import inert, may_run
 
 _BATCH_ROWS = 20_000
 _HELD_BATCHES = 16  # Spelled in threads before any is written.
-# Cells are searched together, joined by NUL. Without one of these, none could run as a formula.
-_BREAKS = '";\t\r\n'
-_OPENING_SIGN = re.compile(r"\s*+[-=+@＝＋－＠]")
-_ANY_OPENING_SIGN = re.compile(rf"\0{_OPENING_SIGN.pattern}")
+_QUOTES = Strings.of(["", '"'])
 
 
 def write_columns(path: Path, columns: Columns) -> None:
     """Write the columns as Python's `csv` module would, with no cell that runs as a formula."""
     dictionaries = {
-        name: _safe(Strings.of([*_written(column.values), ""]))
+        name: _safe(Strings.join([_written(column.values), Strings.of([""])]))
         for name, column in columns.items()
         if column.codes is not None
     }
@@ -31,12 +27,14 @@ def write_columns(path: Path, columns: Columns) -> None:
         cells = []
         for name, column in columns.items():
             values, codes = column.take(slice(start, start + _BATCH_ROWS))
-            cells.append(_spelled(values) if codes is None else [dictionaries[name][codes]])
+            cells.append(
+                _spelled(values) if codes is None else [p[codes] for p in dictionaries[name]]
+            )
         return _lines(cells).data
 
     starts = range(0, next(iter(columns.values())).size, _BATCH_ROWS)
     with path.open("wb") as file:
-        file.write(",".join(_safe(Strings.of(list(columns))).tolist()).encode() + b"\r\n")
+        file.write(_lines([_safe(Strings.of([name])) for name in columns]).data)
         for first in range(0, len(starts), _HELD_BATCHES):
             file.writelines(in_threads(lines, starts[first : first + _HELD_BATCHES]))
 
@@ -55,10 +53,8 @@ def _lines(columns: list[list[Strings]]) -> np.ndarray:
 
 
 def _spelled(values: np.ndarray | Strings) -> list[Strings]:
-    if isinstance(values, Strings):
-        return [_safe(values)]
-    if values.dtype.kind in "OT":
-        return [_safe(Strings.of(texts := values.tolist()), texts)]
+    if isinstance(values, Strings) or values.dtype.kind in "OT":
+        return _safe(_written(values))
     if values.dtype.kind == "M":
         # Nearly every time is distinct, but few of their hours are.
         hours = values.astype("datetime64[h]")
@@ -69,16 +65,18 @@ def _spelled(values: np.ndarray | Strings) -> list[Strings]:
 
 def _distinctly(values: np.ndarray) -> Strings:
     distinct, codes = np.unique(values, return_inverse=True)
-    return Strings.of(_written(distinct))[codes]
+    return _written(distinct)[codes]
 
 
-def _written(values: np.ndarray | Strings) -> list[str]:
-    if isinstance(values, Strings) or values.dtype.kind in "OT":
-        return values.tolist()
+def _written(values: np.ndarray | Strings) -> Strings:
+    if isinstance(values, Strings):
+        return values
+    if values.dtype.kind in "OT":
+        return Strings.of(values.tolist())
     cells = values.astype(str) if values.dtype.kind == "M" else values
     texts = np.array(list(map(str, cells.tolist())), object)
     texts[values != values] = ""
-    return texts.tolist()
+    return Strings.of(texts.tolist())
 
 
 @cache
@@ -86,20 +84,11 @@ def _within_hour() -> Strings:
     return Strings.of([*(f":{second // 60:02}:{second % 60:02}Z" for second in range(3600)), ""])
 
 
-def _safe(cells: Strings, decoded: list[str] | None = None) -> Strings:
-    """Make the cells inert, and quote them. Most batches need neither."""
-    span = cells.span()
-    if any(mark in span for mark in _BREAKS):
-        return Strings.of([_quoted(str(inert(text))) for text in decoded or cells.tolist()])
-    if not (signed := _ANY_OPENING_SIGN.search(span)) and "," not in span:
-        return cells
-    texts = decoded or cells.tolist()
-    if signed:
-        texts = [str(inert(text)) if _OPENING_SIGN.match(text) else text for text in texts]
-    return Strings.of([f'"{text}"' if "," in text else text for text in texts])
-
-
-def _quoted(cell: str) -> str:
-    if "," in cell or '"' in cell or "\n" in cell or "\r" in cell:
-        return '"' + cell.replace('"', '""') + '"'
-    return cell
+def _safe(cells: Strings) -> list[Strings]:
+    """Make the cells inert, and quote them, in pieces. Only a few need a look from Python."""
+    if len(odd := np.flatnonzero(may_run(cells))):
+        texts = [str(inert(text)).replace('"', '""') for text in cells[odd].tolist()]
+        cells = cells.replaced(odd, Strings.of(texts))
+    if not (quoted := cells.containing(b',"\n\r')).any():
+        return [cells]
+    return [quotes := _QUOTES[quoted.view(np.uint8)], cells, quotes]

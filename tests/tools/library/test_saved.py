@@ -51,6 +51,20 @@ def test_people_are_saved_only_on_request_and_in_private(island, saved):
     assert loaded.posts.to_arrow() == island.posts.to_arrow()
 
 
+def test_saved_people_include_nobody_whose_posts_are_gone(tmp_path):
+    posts = [
+        {"id": "1", "author": author, "text": f"RT @{author}_friend: {TEXT}"}
+        for author in ("closed_one", "deleting_one", "staying_one")
+    ]
+    gone = [
+        {"kind": "close", "author": "closed_one"},
+        {"kind": "delete", "id": "1", "author": "deleting_one"},
+    ]
+    factionwatch.replay(posts + gone, CAMPAIGN_FILE).save(path := tmp_path / "saved", people=True)
+    assert set(re.findall(rb"[a-z]+ing_one|closed_one", path.read_bytes())) == {b"staying_one"}
+    assert factionwatch.load(path).posts["author"] == ["staying_one"]
+
+
 def test_a_failed_save_keeps_the_old_file(island, saved, monkeypatch):
     def full(descriptor):
         raise OSError(28, "No space left on device")
