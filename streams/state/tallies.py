@@ -23,6 +23,7 @@ class Tallies:
         self._evidence = np.zeros((0, width), np.float16)
         self._tallies = np.zeros((0, width))
         self._total: Floats | None = None
+        self._changed: list[tuple[Indices, Floats]] = []  # Accounts, and their tallies before.
 
     def evidence(self, slots: np.ndarray) -> Floats:
         """Return the evidence of the posts in these slots."""
@@ -52,18 +53,28 @@ class Tallies:
         after = before + np.column_stack([np.bincount(places, column) for column in change.T])
         self._tallies[account_slots] = after
         if self._total is not None:
-            self._total += self._sum(after) - self._sum(before[before.any(axis=1)])
+            self._changed.append((account_slots, before))
+            if sum(len(changed) for changed, _ in self._changed) > CHUNK // 2:
+                self.total()
 
     def total(self) -> Floats:
-        """Worked out in full once, and kept up to date from then on."""
+        """Worked out in full once, and from then on by the accounts that have changed."""
         if self._total is None:
             account_slots = np.arange(self._post_index.accounts.size)
             chunks = np.array_split(account_slots, len(account_slots) // CHUNK + 1)
             self._total = np.sum([self._sum(self.of_accounts(chunk)) for chunk in chunks], axis=0)
+        elif self._changed:
+            account_slots, before = map(np.concatenate, zip(*self._changed, strict=True))
+            account_slots, first = np.unique(account_slots, return_index=True)
+            before, self._changed = before[first], []
+            self._total += self._sum(self.of_accounts(account_slots), before[before.any(axis=1)])
         return without_dust(self._total)  # pyright: ignore
 
-    def _sum(self, tallies: Floats) -> Floats:
-        return np.ones(len(tallies)) @ self._summarise(tallies)
+    def _sum(self, added: Floats, removed: Floats | None = None) -> Floats:
+        """Both are summarised in one call, since each call has a fixed cost."""
+        tallies = added if removed is None else np.concatenate([added, removed])
+        signs = np.where(np.arange(len(tallies)) < len(added), 1.0, -1.0)
+        return signs @ self._summarise(tallies)
 
 
 def without_dust(sums: Floats) -> Floats:

@@ -20,7 +20,7 @@ from .wakeup import Wakeup
 HEARTBEAT_SECONDS, IDLE_HEARTBEAT_SECONDS = 0.1, 2
 GATHER_SECONDS = 0.03  # One change brings others, as a record brings its pack.
 # From all the workers together, so that what each must read does not grow with their number.
-HEARTBEATS_A_SECOND = 20
+HEARTBEATS_A_SECOND = 10
 BACKLOG_HEARTBEATS_A_SECOND = 5  # Posts then wait far longer to be read than to be reported.
 BURST = 3  # So many may go in quick succession after a pause.
 

@@ -25,7 +25,8 @@ from .losses import POSITION_BITS, origin_of, unread_gap
 from .producer import Producer
 
 LINGER_SECONDS = 0.15  # A batch has a fixed cost, so a trickle is gathered for this long.
-LONGEST_LINGER_SECONDS = 0.5
+LONGEST_LINGER_SECONDS = 2
+FILLING_SECONDS = 0.35  # How much longer a batch may take to fill while there is a backlog.
 IDLE_SECONDS = 2
 FETCH_BYTES = 4 * 2**20
 
@@ -78,20 +79,20 @@ class Intake:
     async def run(self, agents_behind: Callable[[], bool]) -> None:
         """Forward records until `drain`. An offset is committed once Kafka has its packs."""
         while not self._draining:
-            started = self._clock.monotonic()
+            due = self._clock.monotonic() + self._linger()
             if not self._fetched:
                 self._fetched += await self._first_runs()
             while self._fetched and not self._gathering.full:
                 await self._gather(self._fetched.popleft())
                 if not self._fetched:
-                    self._fetched += await self._further_runs(started)
+                    self._fetched += await self._further_runs(due)
             await self._forward()
             await self._note_emptied()
             await self._measure_lag()
             if self.lag < MOST_ITEMS and not self._fetched:
-                await asyncio.sleep(started + self._linger() - self._clock.monotonic())
+                await asyncio.sleep(due - self._clock.monotonic())
             # Agents that are behind catch up faster on fewer, larger packs.
-            while agents_behind() and self._clock.monotonic() < started + LONGEST_LINGER_SECONDS:
+            while agents_behind() and self._clock.monotonic() < due + FILLING_SECONDS:
                 await asyncio.sleep(0.02)
 
     def drain(self) -> None:
@@ -109,12 +110,12 @@ class Intake:
         waited, self._waiting = self._waiting, None
         return [] if waited.cancelled() else waited.result()
 
-    async def _further_runs(self, started: float) -> list[Run]:
+    async def _further_runs(self, due: float) -> list[Run]:
         """A backlog fills the batch, though that takes several fetches."""
         if runs := await self.consumer.runs(0):
             return runs
         await self._measure_lag()
-        in_time = self._clock.monotonic() < started + LONGEST_LINGER_SECONDS
+        in_time = self._clock.monotonic() < due + FILLING_SECONDS
         behind = self.lag > self._gathering.records
         return await self.consumer.runs(0.2) if in_time and behind else []
 
@@ -125,10 +126,10 @@ class Intake:
         self._expected[run.place] = self._gathering.ends[run.place]
 
     def _linger(self) -> float:
-        """Every intake sends to every partition, so the more there are, the longer each waits."""
+        """The more intakes there are, the longer each waits, so a partition gets no more packs."""
         partitions = len(self.consumer.partitions_for_topic(self._topics.posts) or ())
         intakes = partitions / (len(self.consumer.assignment()) or partitions or 1)
-        return min(LINGER_SECONDS * max(intakes / 3, 1), LONGEST_LINGER_SECONDS)
+        return min(LINGER_SECONDS * intakes, LONGEST_LINGER_SECONDS)
 
     async def _forward(self) -> None:
         if not self._gathering.records:

@@ -173,7 +173,9 @@ class Worker:
             raise_if_stuck(
                 lambda: self._manager.lag > 0 and not self.stalled, self._manager.progress
             ),
-            keep_releasing_memory(lambda: self._view.changes),
+            keep_releasing_memory(
+                lambda: self._view.changes, lambda: len(self._view.heartbeats(self._clock.time()))
+            ),
             self._watch.run(self._manager.next_offsets, self._caught_up),
         ):
             self._spawn(loop)

@@ -93,6 +93,6 @@ def test_busy_workers_send_no_more_heartbeats_together_for_being_many():
                     worker.intake.lag += 1
                     worker.intake.on_change()
                 await asyncio.sleep(0.05)
-            assert 80 < len(sending.result()) <= 5 * HEARTBEATS_A_SECOND + 8 * BURST
+            assert 40 < len(sending.result()) <= 5 * HEARTBEATS_A_SECOND + 8 * BURST
 
     simulate(scenario)
