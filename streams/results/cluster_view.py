@@ -2,66 +2,22 @@
 
 import secrets
 from collections import deque
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from msgspec.structs import replace
 
 from ...models.analysis.timeline import Timeline, timeline_of
 from ...models.campaign.schema import Campaign
-from ...models.methods.base import Model
 from ...models.primitives.arrays import Floats
 from ..state.aggregates import Aggregates, AggregatesRequest
 from ..state.report import PartitionReport
-from ..training.model_version import ModelVersion, untrained
+from ..training.model_version import LoadedModel, ModelVersion, untrained
 from ..training.sampling import Census, SampleRequest
 from .heartbeat import Heartbeat
-from .polarization import with_analysis
-from .shares import Group, Move, Series
-from .trends import moves_of, regions_of, series_of
+from .trends import Trends
 
 STALE_SECONDS = 5
 RATE_SECONDS = 5
-
-
-@dataclass(frozen=True)
-class LoadedModel:
-    """Pairs a model version with the model built from it."""
-
-    version: ModelVersion
-    model: Model
-
-
-@dataclass(frozen=True)
-class Trends:
-    """Turns one whole set of the partitions' aggregates into figures, each when first asked for."""
-
-    campaign: Campaign
-    loaded: LoadedModel
-    request: AggregatesRequest | None
-    parts: list[Aggregates]
-
-    @cached_property
-    def series(self) -> Series:
-        """The shares at every point in time."""
-        series = series_of(self.campaign, self.loaded.model, self.parts)
-        return with_analysis(series, self.loaded.version.analysis)
-
-    @cached_property
-    def last(self) -> Series:
-        """The shares at the last point alone, which cost far less than the series."""
-        return series_of(self.campaign, self.loaded.model, self.parts, only_last=True)
-
-    @cached_property
-    def regions(self) -> dict[str, Group]:
-        """The shares in each region."""
-        return regions_of(self.campaign, self.loaded.model, self.parts)
-
-    @cached_property
-    def moves(self) -> list[Move]:
-        """How the shares have changed since the window before."""
-        return moves_of(self.campaign, self.loaded.model, self.parts)
 
 
 class ClusterView:

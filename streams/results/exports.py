@@ -16,7 +16,7 @@ from ...models.measures.verdicts import UNDECIDED
 from ...models.primitives.cores import in_threads
 from ...models.primitives.strings import Strings
 from ..state.partition import Partition
-from .cluster_view import LoadedModel
+from ..training.model_version import LoadedModel
 from .export_columns import MISSING, Column, Columns
 from .input_ids import InputIds
 from .partition_rows import Arrays, PartitionRows

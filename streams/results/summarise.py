@@ -12,8 +12,9 @@ from ...models.measures.validation import Basis, Shares, Validation
 from ...models.methods.base import Discerning, Model
 from ...models.primitives.times import iso_time
 from ..state.scoring import Totals
+from ..training.model_version import LoadedModel
 from .caveats import caveat_of, notes_of
-from .cluster_view import ClusterView, LoadedModel
+from .cluster_view import ClusterView
 from .health import source_of, stream_of
 from .shares import FactionScore, Share, Window, no_share
 from .summary import AccountCounts, ModelState, Period, PostCounts, Summary

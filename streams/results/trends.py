@@ -1,5 +1,8 @@
 """Turns the partitions' aggregates into shares over time and by region."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
 from ...models.analysis.timeline import window_hours
@@ -8,13 +11,46 @@ from ...models.correction.model import basis_of
 from ...models.methods.base import Discerning, Model
 from ...models.primitives.arrays import Floats
 from ...models.primitives.times import iso_time
-from ..state.aggregates import Aggregates
+from ..state.aggregates import Aggregates, AggregatesRequest
+from ..training.model_version import LoadedModel
+from .polarization import with_analysis
 from .shares import Group, Move, Point, Series, Share, no_share
 
 # In accounts. The shares of fewer would say too much about each.
 SMALLEST_REGION = 20
 SMALLEST_POINT = 5
 SMALLEST_MOVE = 0.005  # Less would be shown as no change.
+
+
+@dataclass(frozen=True)
+class Trends:
+    """Turns one whole set of the partitions' aggregates into figures, each when first asked for."""
+
+    campaign: Campaign
+    loaded: LoadedModel
+    request: AggregatesRequest | None
+    parts: list[Aggregates]
+
+    @cached_property
+    def series(self) -> Series:
+        """The shares at every point in time."""
+        series = series_of(self.campaign, self.loaded.model, self.parts)
+        return with_analysis(series, self.loaded.version.analysis)
+
+    @cached_property
+    def last(self) -> Series:
+        """The shares at the last point alone, which cost far less than the series."""
+        return series_of(self.campaign, self.loaded.model, self.parts, only_last=True)
+
+    @cached_property
+    def regions(self) -> dict[str, Group]:
+        """The shares in each region."""
+        return regions_of(self.campaign, self.loaded.model, self.parts)
+
+    @cached_property
+    def moves(self) -> list[Move]:
+        """How the shares have changed since the window before."""
+        return moves_of(self.campaign, self.loaded.model, self.parts)
 
 
 def shares_of(campaign: Campaign, model: Model, ballots: Floats) -> list[dict[str, Share]]:

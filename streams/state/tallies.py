@@ -23,7 +23,7 @@ class Tallies:
         self._evidence = np.zeros((0, width), np.float16)
         self._tallies = np.zeros((0, width))
         self._total: Floats | None = None
-        self._changed: list[tuple[Indices, Floats]] = []  # Accounts, and their tallies before.
+        self._changed: list[tuple[np.ndarray, Floats]] = []  # Accounts, and their tallies before.
 
     def evidence(self, slots: np.ndarray) -> Floats:
         """Return the evidence of the posts in these slots."""

@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import msgspec
 from msgspec import Struct, field
@@ -50,6 +51,14 @@ class ModelVersion(Struct, kw_only=True):
         learned = None if self.learned is None else codec.decode(self.learned, method.Learned)
         model = method.build(campaign, learned)
         return CodedModel(model, len(campaign.factions), self.coding) if self.coding else model
+
+
+@dataclass(frozen=True)
+class LoadedModel:
+    """Pairs a model version with the model built from it."""
+
+    version: ModelVersion
+    model: Model
 
 
 def untrained(campaign: Campaign) -> ModelVersion:

@@ -3,34 +3,20 @@
 import csv
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
 
 from ...models.primitives.errors import InputError
 from ...streams.ingest.events import Event, Skip
-from ...streams.ingest.formats.advice import is_name
-from ...streams.ingest.formats.columns import find_columns
 from ...streams.ingest.formats.fields import UnreadableError
 from ...streams.ingest.formats.rows import Layout, Options
 from .blocks import Maker, read_blocks
 from .lines import Lines, between_rows, line_blocks, numbered
 from .preparers import Preparers
 from .sources import AmbiguousError
+from .table_header import MAX_CELL, Header, find_header, long_cells, why_no_header
 
-MAX_CELL = 2**20  # Characters. It bounds the search for a quote that is never closed.
 HEADER_WITHIN = 50  # Lines.
-_SEPARATORS = ",;\t|"
-
-
-@contextmanager
-def _long_cells() -> Iterator[None]:
-    """The limit belongs to the whole process, so a program that calls us gets its own back."""
-    before = csv.field_size_limit(MAX_CELL)
-    try:
-        yield
-    finally:
-        csv.field_size_limit(before)
 
 
 class Table:
@@ -48,14 +34,17 @@ class Table:
         """Yield the events of a file, given as its first chunk of bytes and the rest."""
         ending = b"\r" if re.match(rb"[^\r\n]*+\r++[^\n]", first) else b"\n"  # Excel for Mac.
         cut = between_rows(line_blocks(chain([first], rest), ending), ending)
-        blocks, lines = numbered(cut, ending, self._name), []
+        blocks, lines, header = numbered(cut, ending, self._name), [], None
         for block in blocks:
             lines += _text(block)
-            if self._find_header(lines[:HEADER_WITHIN]) or len(lines) >= HEADER_WITHIN:
+            header = find_header(lines[:HEADER_WITHIN], self._options)
+            if header or len(lines) >= HEADER_WITHIN:
                 break
-        if not self.unread_lines:
-            cause = self._why_no_header(lines[:HEADER_WITHIN])
+        if not header:
+            cause = why_no_header(lines[:HEADER_WITHIN], self._options)
             raise InputError(f"{self._name}: no posts can be read: {cause}")
+        self._adopt(header)
+        self.unread_lines = header.line + 1
         yield self._read(lines[self.unread_lines :], self.unread_lines + 1, last=False)
         yield from read_blocks(blocks, self, self._options, preparers)
         yield self._read(self._waiting, self._waiting_from, last=True)
@@ -72,47 +61,19 @@ class Table:
 
     def twin(self) -> Maker:
         """Return what makes a table that knows this one's header."""
-        return partial(Table._headed, self._name, self._separator, self._names)
+        return partial(Table._headed, self._name, self._header)
 
     @staticmethod
-    def _headed(name: str, separator: str, names: list[str], options: Options) -> "Table":
+    def _headed(name: str, header: Header, options: Options) -> "Table":
         table = Table(name, options)
-        table._separator, table._names = separator, names
-        table._layout = Layout(names, options, table=True)
+        table._adopt(header)
         return table
 
-    @_long_cells()
-    def _find_header(self, lines: list[str]) -> bool:
-        for number, separator, names in _candidates(lines):
-            try:
-                self._layout = Layout(names, self._options, table=True)
-            except UnreadableError:
-                continue
-            self._separator, self._names, self.unread_lines = separator, names, number + 1
-            return True
-        return False
+    def _adopt(self, header: Header) -> None:
+        self._header, self._separator, self._names = header, header.separator, header.names
+        self._layout = Layout(header.names, self._options, table=True)
 
-    @_long_cells()
-    def _why_no_header(self, lines: list[str]) -> str:
-        rows = [names for *_, names in _candidates(lines)]
-        names = max(rows, key=lambda names: _likeness(names, self._options), default=[])
-        # A file with no header has a post in its place, which a message must not quote.
-        first = next((row for row in rows if len(row) == len(names)), [])
-        if _likeness(names, self._options)[0] < 2:
-            names = first
-        if not (
-            find_columns(names, self._options.columns) or all(map(is_name, filter(None, names)))
-        ):
-            return (
-                "no header was found. Add a first row that names the columns, such as author,text."
-            )
-        try:
-            Layout(names, self._options, table=True)
-        except UnreadableError as error:
-            return error.args[1]
-        raise AssertionError("a header was overlooked")
-
-    @_long_cells()
+    @long_cells()
     def _read(self, lines: list[str], number: int, last: bool) -> list[Event | Skip]:
         items: list[Event | Skip] = []
         width, start = len(self._names), 0
@@ -194,24 +155,8 @@ def _text(block: Lines) -> list[str]:
         ) from None
 
 
-def _candidates(lines: list[str]) -> Iterator[tuple[int, str, list[str]]]:
-    for number, line in enumerate(lines):
-        if len(line) < MAX_CELL:
-            for separator in sorted(_SEPARATORS, key=line.count, reverse=True):
-                reader = csv.reader(
-                    [line.replace("\n", "")], delimiter=separator, skipinitialspace=True
-                )
-                yield number, separator, next(reader, [])
-
-
 def _is_left_open(cell: str) -> bool:
     return cell.lstrip().startswith('"') and cell.count('"') % 2 == 1
-
-
-def _likeness(names: list[str], options: Options) -> tuple[int, int]:
-    """How like a header a row is: its columns with a known name, then those with any name."""
-    known = {places[0] for places in find_columns(names, options.columns).values()}
-    return len(known), sum(map(is_name, names))
 
 
 def _is_utf_8(line: bytes) -> bool:
