@@ -72,7 +72,7 @@ def _hashtags(observed: Observed, posts: Indices) -> list[str]:
 
 def _rings(observed: Observed, reposts: Indices) -> list[Ring]:
     sample = observed.sample
-    original = sample.term_sets.fingerprints()[reposts].astype(np.int64)
+    original = sample.term_sets.take(reposts).without_words().fingerprints().astype(np.int64)
     # An account's first repost of each post, grouped by post and then in order of time.
     firsts = np.sort(np.unique(original << 32 | sample.account[reposts], return_index=True)[1])
     counts = np.bincount(sample.account[reposts[firsts]], minlength=len(sample.weight))

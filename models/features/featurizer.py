@@ -5,6 +5,7 @@ from functools import partial
 from itertools import compress
 
 import numpy as np
+import regex
 
 from ..campaign.schema import Campaign
 from ..primitives.memo import Memo
@@ -29,10 +30,17 @@ ExtraTerms = Callable[[Sequence[str]], TermSets]
 class Featurizer:
     """Turns posts into the sets of terms that a campaign's models learn from and score."""
 
-    def __init__(self, campaign: Campaign, extra_terms: ExtraTerms | None = None) -> None:
+    def __init__(
+        self, campaign: Campaign, extra_terms: ExtraTerms | None = None, *, stored: bool = True
+    ) -> None:
+        """Terms to be `stored` include every word as written, as any may become a seed later.
+
+        Otherwise only the campaign's own words are kept so, which leaves a third fewer terms.
+        """
         self.names: dict[int, str] = {}  # What recent terms stand for. Never stored as a whole.
         self.sources: dict[int, str] | None = None  # If set, it collects all reposted handles.
         self._extra_terms = extra_terms
+        self._written = None if stored else _own_words(campaign)
         self._languages = [language_code(tag) for tag in campaign.languages]
         self._named = named_stop_words(campaign)
         self._keywords = named_tokens(campaign)
@@ -103,8 +111,11 @@ class Featurizer:
         if token in stop_words(language):
             return (term(kind, token),) if token in self._named else ()
         stem = "not" if token.endswith("n't") else stemmer(language)(accented)
-        written = self._term(kind, token, token) if token in self._keywords else term(kind, token)
-        return written, self._term(Kind.STEM, stem, readable_word(language, accented))
+        stemmed = self._term(Kind.STEM, stem, readable_word(language, accented))
+        if token in self._keywords:
+            return self._term(kind, token, token), stemmed
+        wanted = self._written is None or token in self._written
+        return (term(kind, token), stemmed) if wanted else (stemmed,)
 
     def _reposted(self, accounts: dict[int, str]) -> tuple[np.ndarray, Terms]:
         rows = np.fromiter(compress(accounts, accounts.values()), np.intp)
@@ -141,6 +152,14 @@ def named_tokens(campaign: Campaign) -> set[str]:
     keywords = [word for f in factions for word in (*f.seeds, *f.against, *f.mentions)]
     keywords += campaign.neutral
     return {token for keyword in keywords if (token := keyword_token(keyword))}
+
+
+def _own_words(campaign: Campaign) -> set[str]:
+    """Methods also look for the words within factions' names and handles, and for `keywords`."""
+    texts = [*campaign.factions, *campaign.keywords, *named_tokens(campaign)]
+    texts += [text.replace("#", " ").replace("@", " ") for text in texts]
+    texts += regex.findall(r"\p{L}+", " ".join(texts))
+    return {token for text in texts for token in tokenize(text)}
 
 
 def named_stop_words(campaign: Campaign) -> set[str]:

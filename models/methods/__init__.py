@@ -46,6 +46,6 @@ def extra_terms_of(campaign: Campaign) -> tuple[str, ExtraTerms | None]:
     return define(campaign) if define else ("", None)
 
 
-def featurizer_of(campaign: Campaign) -> Featurizer:
+def featurizer_of(campaign: Campaign, *, stored: bool = True) -> Featurizer:
     """Return a featurizer that makes all the terms that the campaign's method needs."""
-    return Featurizer(campaign, extra_terms_of(campaign)[1])
+    return Featurizer(campaign, extra_terms_of(campaign)[1], stored=stored)

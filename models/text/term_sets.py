@@ -8,7 +8,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from ..primitives.arrays import distinct, ranges, run_starts
-from .terms import Terms, Vocabulary
+from .terms import Kind, Terms, Vocabulary, of_kind
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -119,6 +119,10 @@ class TermSets(Struct, frozen=True):
     def fingerprints(self) -> Terms:
         """Return a hash for each post, which is the same for posts with the same terms."""
         return self.reduce(np.add, self.terms, np.uint32)
+
+    def without_words(self) -> "TermSets":
+        """Return the posts without the words as written, of which a replay keeps only a few."""
+        return self.keep(~of_kind(self.terms, Kind.WORD))
 
     def matrix(self, vocabulary: Vocabulary) -> "csr_array":
         """Return a matrix of posts by columns, with a one wherever the post has the term."""

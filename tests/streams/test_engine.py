@@ -5,6 +5,8 @@ import msgspec
 import pytest
 
 from factionwatch.models.campaign.file import load_campaign, parse_campaign
+from factionwatch.models.campaign.schema import Campaign, Faction
+from factionwatch.models.methods import featurizer_of
 from factionwatch.streams.engine import Engine
 from factionwatch.streams.ingest.events import Event
 from factionwatch.streams.state import aggregates
@@ -204,3 +206,22 @@ def test_an_account_listed_as_neutral_is_unaligned_whatever_it_posts():
 
     assert verdict(BRINDLE).faction == "Bridge"
     assert verdict(msgspec.structs.replace(BRINDLE, neutral=("@brindlenews",)))[1:3] == ("", 0)
+
+
+@pytest.mark.parametrize("method", ["accounts", "iom-nn", "sentiment", "adaptive", "emoji"])
+def test_leaving_out_the_words_that_the_campaign_lacks_changes_no_figure(method):
+    factions = {
+        "Tolls": Faction(("jobs", "#votebridge", "@freight_news")),
+        "Puffins and Seals": Faction(("#voteferry", "heritage"), against=("debt",)),
+    }
+    campaign = Campaign(name="Words", factions=factions, keywords=("commute",), method=method)
+    results, terms = [], []
+    for stored in (True, False):
+        engine = Engine(campaign, featurizer=featurizer_of(campaign, stored=stored))
+        engine.add(posts(2000))
+        engine.retrain()
+        summary = engine.summary()
+        results.append((summary.factions, summary.findings, summary.coordination, engine.series()))
+        terms.append(len(engine.sample().term_sets.terms))
+    assert results[0] == results[1]
+    assert terms[1] < 0.8 * terms[0]

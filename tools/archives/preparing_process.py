@@ -12,7 +12,7 @@ from ...streams.ingest.prepared import Preparer
 
 def _serve(connection: Connection) -> None:
     campaign, keep_ids = connection.recv()
-    preparer = Preparer(campaign, featurizer_of(campaign), keep_ids)
+    preparer = Preparer(campaign, featurizer_of(campaign, stored=False), keep_ids)
     while True:
         work = connection.recv()
         try:

@@ -146,7 +146,7 @@ def _featurizer(campaign: Campaign, methods: Sequence[MethodName]) -> Featurizer
         rows = np.concatenate([np.empty(0, np.int32), *(part.rows() for part in parts)])
         return TermSets.from_pairs(rows, TermSets.join(parts).terms, len(texts))
 
-    return Featurizer(campaign, extra_terms)
+    return Featurizer(campaign, extra_terms, stored=False)
 
 
 def _result(

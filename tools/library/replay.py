@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from ...models.campaign.schema import Campaign, MethodName
+from ...models.methods import featurizer_of
 from ...models.primitives import codec
 from ...models.primitives.errors import InputError
 from ...streams.engine import Engine
@@ -78,7 +79,8 @@ class Replay:
     """One replay in steps, for callers that show its progress or pace its posts themselves."""
 
     def __init__(self, campaign: Campaign, *, people: bool = False) -> None:
-        self.engine = Engine(campaign, keep_names=people, sheets=read_sheets(campaign))
+        featurizer, sheets = featurizer_of(campaign, stored=False), read_sheets(campaign)
+        self.engine = Engine(campaign, keep_names=people, featurizer=featurizer, sheets=sheets)
         self._campaign, self._people = campaign, people
 
     def read(self, files: Sequence[str | Source], **reading: Any) -> None:

@@ -14,7 +14,8 @@ def consistency_of(sample: Sample, posts: Indices, meanings: Floats) -> tuple[fl
     It is 1 if every account keeps to one faction, and 0 if seeds fall as by chance. `meanings` has
     a row for each of `posts`. A post with rival seeds is left out, and so is a repeated one.
     """
-    account, texts = sample.account[posts], sample.term_sets.take(posts).fingerprints()
+    account = sample.account[posts]
+    texts = sample.term_sets.take(posts).without_words().fingerprints()
     firsts = np.unique(account.astype(np.int64) << 32 | texts, return_index=True)[1]
     one_sided = firsts[meanings[firsts].max(axis=1, initial=0) > 0.99]
     sides = meanings[one_sided].round().T
