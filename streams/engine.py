@@ -28,7 +28,7 @@ from .sheets.codebook import codebook_of
 from .sheets.reader import Sheet
 from .state.partition import Partition
 from .state.spooled_store import SpooledStore
-from .training.model_version import ModelVersion, train
+from .training.model_version import LoadedModel, ModelVersion, train
 from .training.sampling import SamplePart, SampleRequest, assemble
 from .training.term_names import names_among
 
@@ -85,7 +85,7 @@ class Engine:
         view, naming = self._view, partial(names_among, self._names)
         previous = view.newest.version
         given = view.campaign, request, parts, naming, previous, self._codebook
-        view.add_version(train(*given, analysed=analysed))
+        view.add_version(train(*given, analysed=analysed, meanwhile=self._score))
 
     def check_sheets(self) -> None:
         """Raise InputError if a sheet was drawn from other posts than those added."""
@@ -164,18 +164,20 @@ class Engine:
         return request, list(chain.from_iterable(self._each(lambda p: p.sample(request))))
 
     def _current(self) -> ClusterView:
-        """Scoring waits until someone asks, so a replay scores each post once."""
-        view, newest = self._view, self._view.newest
-        if newest.version.id not in self._partitions[0].scorings:
-            for partition in self._partitions:
-                partition.scorings.clear()
-            self._each(lambda p: p.rescore(newest.version.id, newest.model))
+        """Scoring waits for a training or a question, so a replay scores each post once."""
+        self._score((view := self._view).newest)
         self._heartbeat()
         if (request := view.aggregates_request()) != view.trends.request:
             for aggregates in self._each(lambda p: p.aggregate(request)):
                 view.add_aggregates(aggregates)
             self._heartbeat()  # Slow aggregation would leave the reports looking stale.
         return view
+
+    def _score(self, loaded: LoadedModel) -> None:
+        if loaded.version.id not in self._partitions[0].scorings:
+            for partition in self._partitions:
+                partition.scorings.clear()
+            self._each(lambda p: p.rescore(loaded.version.id, loaded.model))
 
     def _heartbeat(self) -> None:
         self._prepare_waiting()

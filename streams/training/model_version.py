@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -77,11 +77,13 @@ def train(
     *,
     threads: bool = True,
     analysed: bool = True,
+    meanwhile: Callable[[LoadedModel], object] = lambda _: None,
 ) -> ModelVersion:
     """Train the next version. `previous` lends its number and names, never its weights.
 
     With `threads` it is sooner done and takes more memory. The result is the same.
     Unless `analysed`, it has no leading terms, polarization or stories, which no share needs.
+    `meanwhile` is given the model while those are being worked out.
     """
     sample = assemble(
         parts,
@@ -111,11 +113,14 @@ def train(
     if not analysed:
         return version
     observed = Observed(campaign, sample, version.model(campaign))
-    judged = Judged(method_in(observed.model), sample, observed.own(observed.tallies))
+
+    def described() -> tuple[Diagnostics, Analysis]:
+        judged = Judged(method_in(observed.model), sample, observed.own(observed.tallies))
+        return discover(campaign, judged, diagnostics), analyse(observed, request.timeline)
+
     with allowing_threads(threads):
-        version.diagnostics, version.analysis = together(
-            lambda: discover(campaign, judged, diagnostics),
-            lambda: analyse(observed, request.timeline),
+        (version.diagnostics, version.analysis), _ = together(
+            described, lambda: meanwhile(LoadedModel(version, observed.model))
         )
     return version
 

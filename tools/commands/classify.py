@@ -64,7 +64,7 @@ def command(
 def _learned(campaign: Campaign, files: tuple[str, ...], reading: dict[str, Any]) -> "Model":
     from ..library.replay import Replay
 
-    run = Replay(campaign)
+    run = Replay(campaign, analysed=False)
     run.read(files, **reading) if files else run.add_all(())
     if not files and not campaign.model:
         click.echo("Only the seeds speak. For a model, name an archive or --broker.", err=True)

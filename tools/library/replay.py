@@ -78,10 +78,11 @@ def replay(
 class Replay:
     """One replay in steps, for callers that show its progress or pace its posts themselves."""
 
-    def __init__(self, campaign: Campaign, *, people: bool = False) -> None:
+    def __init__(self, campaign: Campaign, *, people: bool = False, analysed: bool = True) -> None:
+        """A caller that wants only the model can do without its being `analysed`."""
         featurizer, sheets = featurizer_of(campaign, stored=False), read_sheets(campaign)
         self.engine = Engine(campaign, keep_names=people, featurizer=featurizer, sheets=sheets)
-        self._campaign, self._people = campaign, people
+        self._campaign, self._people, self._analysed = campaign, people, analysed
 
     def read(self, files: Sequence[str | Source], **reading: Any) -> None:
         """Take in archives, on every core, and then train once. `reading` is for their reader."""
@@ -96,7 +97,7 @@ class Replay:
             for batch in batches:
                 self.engine.add(batch)
             self.engine.check_sheets()
-            self.engine.retrain()
+            self.engine.retrain(analysed=self._analysed)
 
     def result(
         self, source: Callable[[], Provenance], inputs: Inputs, log: Sequence[str] = ()
