@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t factionwatch:0.1.0 .
-FROM python:3.11.14-slim-bookworm AS base
+FROM python:3.14.8-slim-trixie AS base
 
 FROM base AS build
 WORKDIR /source

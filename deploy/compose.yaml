@@ -55,7 +55,7 @@ services:
 
   kafka:
     <<: *service
-    image: apache/kafka:4.2.1
+    image: apache/kafka:4.4.0
     ports: ["127.0.0.1:9092:9092"]
     # The image drops its whole default configuration once one setting is given.
     environment:

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import TypeVar
 
 from ..models.campaign.schema import Campaign
 from ..models.discovery.explain import Answer, explain
@@ -32,8 +31,7 @@ from .training.model_version import LoadedModel, ModelVersion, train
 from .training.sampling import SamplePart, SampleRequest, assemble
 from .training.term_names import names_among
 
-Result = TypeVar("Result")
-Job = Generator[None, None, Result] | Iterator[None]
+type Job[Result] = Generator[None, None, Result] | Iterator[None]
 
 
 class Engine:
@@ -144,7 +142,7 @@ class Engine:
         for start in range(0, len(items), BATCH_ITEMS):
             self.add(self._preparer.prepare(items[start : start + BATCH_ITEMS]))
 
-    def _each(self, job: Callable[[Partition], Job[Result]]) -> list[Result]:
+    def _each[Result](self, job: Callable[[Partition], Job[Result]]) -> list[Result]:
         """Threads only get in each other's way where there is little to do."""
         spread = in_threads if self._runs.many else map
         return list(spread(finish, map(job, self._partitions)))
@@ -188,7 +186,7 @@ class Engine:
         )
 
 
-def finish(job: Job[Result]) -> Result:
+def finish[Result](job: Job[Result]) -> Result:
     """Run one of a partition's jobs without pausing."""
     while True:
         try:

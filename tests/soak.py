@@ -141,7 +141,7 @@ class Faults:
         print(f"         {topic}")
         before = self._starts()
         self._fleet.delete(topic)
-        eventually(lambda: all(map(operator.gt, self._starts(), before)), 180)
+        eventually(lambda: all(map(operator.gt, self._starts(), before, strict=True)), 180)
 
     def delete_posts_and_packs(self, worker):
         """The stream waits meanwhile, so that the posts lost are all in the ledger."""

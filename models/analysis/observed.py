@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -109,6 +110,6 @@ class Observed:
         return None if faction == UNDECIDED else self.campaign.faction_names[faction]
 
 
-def moment(seconds: float) -> datetime:
+def moment(seconds: SupportsFloat) -> datetime:
     """Return a time as it is published, to the second."""
     return datetime.fromtimestamp(round(float(seconds)), UTC)

@@ -35,7 +35,7 @@ def giveaways(account: Indices, term: Indices, sides: Indices, factions: int) ->
     firsts = run_starts(pairs >> 32)
     side, lengths = sides[pairs[firsts] >> 32], np.diff(firsts, append=len(pairs))
     account, sizes = np.repeat(np.arange(len(firsts)), lengths), np.bincount(side, None, factions)
-    terms, term = numbered(pairs & 0xFFFFFFFF, term.max(initial=0) + 1)
+    terms, term = numbered(pairs & 0xFFFFFFFF, int(term.max(initial=0)) + 1)
     weight = counts / np.repeat(np.add.reduceat(counts, firsts), lengths)
     cells = np.repeat(side * len(terms), lengths) + term
     sums = np.bincount(cells, weight, factions * len(terms))

@@ -3,7 +3,7 @@
 import difflib
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import msgspec
 
@@ -14,8 +14,6 @@ from .schema import Campaign, Faction, IomNnSettings, Region
 MAX_FACTIONS = 32
 MAX_REGIONS = 1000
 UNEQUAL_SEEDS = 2  # A faction with more than this many times another's seeds is pointed out.
-
-Section = TypeVar("Section", bound=msgspec.Struct)
 
 
 def load_campaign(path: Path | str) -> Campaign:
@@ -71,7 +69,7 @@ def _table(value: Any, key: str) -> dict[str, Any]:
     return value
 
 
-def _section(kind: type[Section], table: Any, path: str) -> Section:
+def _section[Section: msgspec.Struct](kind: type[Section], table: Any, path: str) -> Section:
     prefix = f"{path}." if path else ""
     fields = {field.encode_name: field for field in msgspec.structs.fields(kind)}
     values = {}

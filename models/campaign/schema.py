@@ -114,6 +114,6 @@ class Campaign(Struct, frozen=True, kw_only=True):
         suffix = "" if fold(self.name).isascii() else xxhash.xxh32_hexdigest(self.name.encode())
         return self.topic or "-".join(filter(None, [slug, suffix])) or "posts"
 
-    def with_method(self, method: MethodName | None) -> "Campaign":
+    def with_method(self, method: MethodName | None) -> Campaign:
         """Return the campaign with another method, or as it is if none is given."""
         return msgspec.structs.replace(self, method=method or self.method)

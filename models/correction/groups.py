@@ -44,7 +44,7 @@ class Ballots(Columns):
     @classmethod
     def cast(
         cls, known: Floats, coordinated: Floats, chances: Floats, posts: Floats, own: Floats | None
-    ) -> "Ballots":
+    ) -> Ballots:
         """Make accounts' ballots from their weighted probabilities of the classes."""
         either = Votes.cast(np.column_stack([chances[:, :-1].sum(axis=1), chances[:, -1]]), posts)
         sides = Votes.cast(chances[:, :-1], posts).array() if own is None else own

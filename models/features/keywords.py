@@ -31,7 +31,7 @@ class Keywords:
         self._groups = np.array([np.isin(self.vocabulary.terms, group) for group in terms]).T
 
     @classmethod
-    def seeds(cls, campaign: Campaign) -> "Keywords":
+    def seeds(cls, campaign: Campaign) -> Keywords:
         """Return the campaign's seeds, with a group for each faction."""
         return cls([faction.seeds for faction in campaign.factions.values()])
 

@@ -28,7 +28,7 @@ class Votes(Columns):
     talkative: One  # and as one that wrote much.
 
     @classmethod
-    def cast(cls, factions: Floats, posts: Floats) -> "Votes":
+    def cast(cls, factions: Floats, posts: Floats) -> Votes:
         """Make accounts' votes from their weighted probabilities and the posts behind those."""
         heard, much = factions.sum(axis=1) * posts.clip(0, 1), posts / (posts + TALKATIVE)
         return cls(factions, heard * (1 - much), heard * much)

@@ -38,20 +38,20 @@ class Estimate:
         bounds = np.stack([self.share, self.low, self.high], axis=2).tolist()
         return [[no_share() if math.isnan(c[0]) else Share(*c) for c in row] for row in bounds]
 
-    def take(self, columns: slice) -> "Estimate":
+    def take(self, columns: slice) -> Estimate:
         """Return some of the shares."""
         return Estimate(self.share[:, columns], self.low[:, columns], self.high[:, columns])
 
-    def beside(self, other: "Estimate") -> "Estimate":
+    def beside(self, other: Estimate) -> Estimate:
         """Return these shares and then the other's, for the same groups."""
         pairs = (self.share, other.share), (self.low, other.low), (self.high, other.high)
         return Estimate(*map(np.hstack, pairs))
 
-    def widened(self, standard_error: Floats) -> "Estimate":
+    def widened(self, standard_error: Floats) -> Estimate:
         """Add an independent source of error to both ends of the intervals."""
         return self.with_margins(Z * standard_error, Z * standard_error)
 
-    def with_margins(self, below: Floats, above: Floats) -> "Estimate":
+    def with_margins(self, below: Floats, above: Floats) -> Estimate:
         """Add an independent source of error, given as its own interval's reach on each side."""
         share = self.share
         return Estimate(

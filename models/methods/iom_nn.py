@@ -80,7 +80,7 @@ def _most_used_terms(campaign: Campaign, term_sets: TermSets) -> Terms:
 
 
 def _run(
-    campaign: Campaign, posts: "csr_array", seeded: NDArray[np.intp], random: np.random.Generator
+    campaign: Campaign, posts: csr_array, seeded: NDArray[np.intp], random: np.random.Generator
 ) -> tuple[list[Network], list[Iteration], str]:
     settings, labels = campaign.iom_nn, _from_seeds(seeded)
     left = int((seeded == UNDECIDED).sum())
@@ -114,12 +114,12 @@ def _from_seeds(seeded: NDArray[np.intp]) -> PostVerdicts:
     return PostVerdicts(seeded.copy(), np.ones(len(seeded)), np.zeros(len(seeded), np.intp))
 
 
-def _has_terms(posts: "csr_array") -> NDArray[np.bool_]:
+def _has_terms(posts: csr_array) -> NDArray[np.bool_]:
     return np.diff(posts.indptr) > 0
 
 
 def _label_more(
-    labels: PostVerdicts, posts: "csr_array", network: Network, iteration: int, threshold: float
+    labels: PostVerdicts, posts: csr_array, network: Network, iteration: int, threshold: float
 ) -> int:
     # A post with no known term would be labelled by the network's bias alone.
     left = np.flatnonzero((labels.faction == UNDECIDED) & _has_terms(posts))

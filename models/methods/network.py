@@ -33,11 +33,11 @@ class Network(Struct):
     output_weights: np.ndarray
     output_bias: np.ndarray
 
-    def probabilities(self, posts: "csr_array") -> Floats:
+    def probabilities(self, posts: csr_array) -> Floats:
         """Return posts by factions."""
         return softmax(self.layers(posts)[1])
 
-    def layers(self, posts: "csr_array") -> tuple[Floats, Floats]:
+    def layers(self, posts: csr_array) -> tuple[Floats, Floats]:
         """Return what the hidden layer gives, and the output layer's scores."""
         hidden = posts @ self.hidden_weights
         hidden += self.hidden_bias
@@ -46,7 +46,7 @@ class Network(Struct):
 
 
 def fit_network(
-    posts: "csr_array", examples: Indices, labels: Indices, hidden_units: int, seed: int
+    posts: csr_array, examples: Indices, labels: Indices, hidden_units: int, seed: int
 ) -> tuple[Network, float]:
     """Learn from some rows of `posts`, as many of each faction. Return the held-back accuracy too.
 
@@ -111,7 +111,7 @@ def _chances(scores: Floats) -> Floats:
     return expit(scores) if scores.shape[1] == 1 else softmax(scores)
 
 
-def _gradients(network: Network, posts: "csr_array", truth: Floats) -> list[Floats]:
+def _gradients(network: Network, posts: csr_array, truth: Floats) -> list[Floats]:
     """Of the mean penalised log loss, for each of the network's arrays."""
     hidden, scores = network.layers(posts)
     errors = _chances(scores) - truth

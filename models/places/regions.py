@@ -34,7 +34,7 @@ class Locator:
         return self.atlas.place(location) if exact is None else exact
 
     @cached_property
-    def atlas(self) -> "Atlas":
+    def atlas(self) -> Atlas:
         """Return the campaign's atlas, which is built on first use."""
         return Atlas(self._campaign)
 

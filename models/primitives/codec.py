@@ -1,7 +1,7 @@
 """Stores structs of arrays and plain values as versioned MessagePack. Nothing in it can run."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -14,7 +14,6 @@ FORMAT_VERSION = 1
 _MAGIC = b"FWAT"
 _HEADER = len(_MAGIC) + 1 + 8
 
-Value = TypeVar("Value")
 # Takes a value as plain lists and dictionaries, and returns it in the next format version's shape.
 Migration = Callable[[Any], Any]
 
@@ -45,7 +44,7 @@ def encode(value: Any) -> bytes:
     return b"".join([_MAGIC, bytes([FORMAT_VERSION]), xxh3_64_digest(body), body])
 
 
-def decode(data: bytes, kind: type[Value]) -> Value:
+def decode[Value](data: bytes, kind: type[Value]) -> Value:
     """Read stored bytes as a `kind`, migrating them if they are old. Arrays are read-only."""
     body = memoryview(data)[_HEADER:]
     if len(data) < _HEADER or not data.startswith(_MAGIC):

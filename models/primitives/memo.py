@@ -1,13 +1,9 @@
 """A bounded cache whose hits cost one dictionary lookup, a third of `lru_cache`'s."""
 
 from collections.abc import Callable
-from typing import TypeVar
-
-Key = TypeVar("Key")
-Value = TypeVar("Value")
 
 
-class Memo(dict[Key, Value]):
+class Memo[Key, Value](dict[Key, Value]):
     """Remembers a function's results by argument, and starts afresh when it holds `limit`."""
 
     def __init__(self, make: Callable[[Key], Value], limit: int = 300_000) -> None:

@@ -29,7 +29,7 @@ class Strings(Struct, frozen=True):
         return cls(data, _narrowed(starts), _narrowed(sizes))
 
     @classmethod
-    def join(cls, parts: Sequence["Strings"]) -> Self:
+    def join(cls, parts: Sequence[Strings]) -> Self:
         """Return the strings of all the parts, in order."""
         offsets, nothing = np.cumsum([0, *(len(p.data) for p in parts)]), np.empty(0, np.int8)
         starts = [_narrowed(p.starts + offset) for p, offset in zip(parts, offsets, strict=False)]
@@ -42,7 +42,7 @@ class Strings(Struct, frozen=True):
     def __len__(self) -> int:
         return len(self.sizes)
 
-    def __getitem__(self, rows: np.ndarray | slice) -> "Strings":
+    def __getitem__(self, rows: np.ndarray | slice) -> Strings:
         rows = rows if isinstance(rows, slice) else rows.astype(np.intp, copy=False)
         return Strings(self.data, self.starts[rows], self.sizes[rows])
 
@@ -51,7 +51,7 @@ class Strings(Struct, frozen=True):
         data, pairs = self.data, zip(self.starts.tolist(), self.sizes.tolist(), strict=True)
         return [data[start : start + size].decode() for start, size in pairs]
 
-    def compacted(self) -> "Strings":
+    def compacted(self) -> Strings:
         """Return the same strings, in order in bytes that hold nothing else."""
         ends = np.cumsum(self.sizes.astype(np.intp) + 1)
         data = np.zeros(ends[-1] if len(ends) else 0, np.uint8)
@@ -73,7 +73,7 @@ class Strings(Struct, frozen=True):
         """Return each string's first byte, or 0 if it is empty."""
         return np.frombuffer(self.data, np.uint8).take(self.starts - (self.sizes == 0))
 
-    def replaced(self, rows: Indices, others: "Strings") -> "Strings":
+    def replaced(self, rows: Indices, others: Strings) -> Strings:
         """Return the strings, with the others in these rows."""
         order = np.arange(len(self))
         order[rows] = len(self) + np.arange(len(rows))

@@ -4,10 +4,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
-
-First = TypeVar("First")
-Second = TypeVar("Second")
 
 _allowed = ContextVar("threads", default=False)
 
@@ -22,7 +18,9 @@ def allowing_threads(allowed: bool) -> Iterator[None]:
         _allowed.reset(token)
 
 
-def together(first: Callable[[], First], second: Callable[[], Second]) -> tuple[First, Second]:
+def together[First, Second](
+    first: Callable[[], First], second: Callable[[], Second]
+) -> tuple[First, Second]:
     """Return the results of both, with the first in a thread of its own if that is allowed."""
     if not _allowed.get():
         return first(), second()

@@ -77,7 +77,7 @@ def _gaussian(counts: Any, labels: np.ndarray) -> Scorer:
 def _sigmoid(odds: Floats, truth: np.ndarray, weights: Floats) -> Sigmoid:
     """Platt's targets stop short of 0 and 1, so that a few examples cannot give certainty."""
     target = np.where(truth, (truth.sum() + 1) / (truth.sum() + 2), 1 / ((~truth).sum() + 2))
-    model: Any = LogisticRegression(C=1e6).fit(
+    model: Any = LogisticRegression(alpha=1e-6).fit(
         np.tile(odds.clip(-MAX_LOG_ODDS, MAX_LOG_ODDS), 2)[:, None],
         np.repeat([1, 0], len(odds)),
         np.concatenate([target, 1 - target]) * np.tile(weights, 2),

@@ -33,7 +33,7 @@ class TermSets(Struct, frozen=True):
         return cls(pairs.astype(np.uint32), np.diff(ends).astype(np.int32))
 
     @classmethod
-    def join(cls, parts: Sequence["TermSets"]) -> Self:
+    def join(cls, parts: Sequence[TermSets]) -> Self:
         """Return the posts of all the parts, in order."""
         return cls(
             np.concatenate([np.empty(0, np.uint32), *(part.terms for part in parts)]),
@@ -44,7 +44,7 @@ class TermSets(Struct, frozen=True):
         """Return the post that each entry of `terms` belongs to."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.sizes)
 
-    def take(self, rows: np.ndarray) -> "TermSets":
+    def take(self, rows: np.ndarray) -> TermSets:
         """Return the posts at the given positions, in that order."""
         sizes = self.sizes[rows]
         starts = np.cumsum(self.sizes)[rows] - sizes
@@ -53,7 +53,7 @@ class TermSets(Struct, frozen=True):
             block.terms[:] = self.terms.take(ranges(starts[part], block.sizes))
         return taken
 
-    def blocks(self, size: int = _BLOCK) -> Iterator[tuple[slice, "TermSets"]]:
+    def blocks(self, size: int = _BLOCK) -> Iterator[tuple[slice, TermSets]]:
         """Yield views of `size` posts at a time, with their positions. No posts are one block."""
         end = 0
         for first in range(0, max(len(self), 1), size):
@@ -61,7 +61,7 @@ class TermSets(Struct, frozen=True):
             start, end = end, end + int(sizes.sum())
             yield rows, TermSets(self.terms[start:end], sizes)
 
-    def keep(self, wanted: NDArray[np.bool_]) -> "TermSets":
+    def keep(self, wanted: NDArray[np.bool_]) -> TermSets:
         """Return the same posts, with only the entries of `terms` that are wanted."""
         return TermSets(self.terms.compress(wanted), self.count(wanted))
 
@@ -72,11 +72,11 @@ class TermSets(Struct, frozen=True):
             return self.rows().take(positions), columns
         return np.cumsum(self.sizes).searchsorted(positions, "right").astype(np.int32), columns
 
-    def only(self, vocabulary: Vocabulary) -> "TermSets":
+    def only(self, vocabulary: Vocabulary) -> TermSets:
         """Return the same posts, with only the terms that are in the vocabulary."""
         return self.keep(vocabulary.columns(self.terms) < len(vocabulary.terms))
 
-    def columns(self, vocabulary: Vocabulary) -> "TermSets":
+    def columns(self, vocabulary: Vocabulary) -> TermSets:
         """Return the same posts, with the columns of their known terms in place of terms."""
         columns = vocabulary.columns(self.terms).view(np.int32)
         return TermSets(columns, self.sizes).keep(columns < len(vocabulary.terms))
@@ -120,11 +120,11 @@ class TermSets(Struct, frozen=True):
         """Return a hash for each post, which is the same for posts with the same terms."""
         return self.reduce(np.add, self.terms, np.uint32)
 
-    def without_words(self) -> "TermSets":
+    def without_words(self) -> TermSets:
         """Return the posts without the words as written, of which a replay keeps only a few."""
         return self.keep(~of_kind(self.terms, Kind.WORD))
 
-    def matrix(self, vocabulary: Vocabulary) -> "csr_array":
+    def matrix(self, vocabulary: Vocabulary) -> csr_array:
         """Return a matrix of posts by columns, with a one wherever the post has the term."""
         from scipy.sparse import csr_array  # Slow to import, and the smallest inputs need none.
 

@@ -35,7 +35,9 @@ class TokenCache:
         if count := self._slots.size - known:
             unknown, new = np.flatnonzero(slots >= known), np.empty(count, np.intp)
             new[slots[unknown] - known] = unknown
-            self._remember(list(map(self._terms_of, chunks.texts(new), contexts[new].tolist())))
+            self._remember(
+                list(map(self._terms_of, chunks.texts(new), contexts[new].tolist(), strict=True))
+            )
         starts, sizes = self._places.take(slots, axis=0).T
         totals = np.add.reduceat(sizes, chunks.firsts)
         return np.repeat(np.arange(len(totals)), totals), self._terms.take(ranges(starts, sizes))

@@ -61,7 +61,7 @@ class Pack(Struct):
     notes: list[Note] = []
 
     @classmethod
-    def of_notes(cls, notes: list[Note]) -> "Pack":
+    def of_notes(cls, notes: list[Note]) -> Pack:
         """Make a pack that has notes and no events."""
         return cls(np.zeros(0, ROW), np.zeros(0, np.int32), np.zeros(0, np.int64), notes=notes)
 

@@ -40,7 +40,7 @@ class Prepared(Struct):
     sources: dict[int, str]
     ids: OwnIds | None
 
-    def names_alone(self) -> "Prepared":
+    def names_alone(self) -> Prepared:
         """Return what must be kept of a batch that is dropped, as no later one will repeat it."""
         return Prepared(self.rows[:0].copy(), TermSets.join([]), [], self.names, self.sources, None)
 

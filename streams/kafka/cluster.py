@@ -62,7 +62,7 @@ class Cluster:
         return self._connect(KafkaConsumer, allow_auto_create_topics=False, **options)
 
     @contextmanager
-    def reading(self, topic: str) -> Iterator["TopicReader"]:
+    def reading(self, topic: str) -> Iterator[TopicReader]:
         """Read a topic of one partition, outside any group."""
         with self.explained(), closing(self.consumer(auto_offset_reset="earliest")) as consumer:
             yield TopicReader(consumer, TopicPartition(topic, 0))

@@ -23,7 +23,7 @@ class Survey:
     extents: dict[tuple[str, int], Extent]  # By topic and partition.
 
     @classmethod
-    def take(cls, admin: Any, names: Collection[str], *, offsets: bool = True) -> "Survey":
+    def take(cls, admin: Any, names: Collection[str], *, offsets: bool = True) -> Survey:
         """Survey the topics of these names. Their `offsets` take most of the time."""
         topics = [topic for topic in admin.describe_topics(list(names)) if not topic["error_code"]]
         places = [

@@ -20,7 +20,7 @@ class Node(Struct, array_like=True):
 
     tag: str
     attributes: dict[str, str]
-    children: list["Node | str"]
+    children: list[Node | str]
 
 
 def element(kind: str, *children: Any, **attributes: object) -> Node:

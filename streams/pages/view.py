@@ -28,7 +28,7 @@ class Choices:
     can_pick: bool = False  # Whether the page is one on which to pick.
 
     @classmethod
-    def of(cls, query: Mapping[str, str]) -> "Choices":
+    def of(cls, query: Mapping[str, str]) -> Choices:
         """Read the choices in an address. The dashboard shows one view at a time."""
         view = "window" if query.get("view") == "window" else "cumulative"
         period = query["period"] if query.get("period") in PERIODS else "main"

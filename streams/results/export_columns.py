@@ -22,12 +22,12 @@ class Column(NamedTuple):
     codes: np.ndarray | None = None
 
     @classmethod
-    def with_gaps(cls, values: np.ndarray, given: np.ndarray) -> "Column":
+    def with_gaps(cls, values: np.ndarray, given: np.ndarray) -> Column:
         """Make a column that has the values, in turn, in the rows where `given` is true."""
         return cls(values, np.where(given, given.cumsum() - 1, MISSING))
 
     @classmethod
-    def of_probabilities(cls, values: np.ndarray, digits: int) -> "Column":
+    def of_probabilities(cls, values: np.ndarray, digits: int) -> Column:
         """Make a column of rounded numbers that are not negative. NaN is missing."""
         steps = np.fmax(np.rint(values.astype(float) * 10**digits), MISSING).astype(np.int32)
         return cls(np.arange(steps.max(initial=0) + 1) / 10**digits, steps)
@@ -37,13 +37,13 @@ class Column(NamedTuple):
         """The number of rows."""
         return len(self.values if self.codes is None else self.codes)
 
-    def take(self, rows: np.ndarray | slice) -> "Column":
+    def take(self, rows: np.ndarray | slice) -> Column:
         """Return the column with only these rows."""
         if self.codes is None:
             return Column(self.values[rows])
         return Column(self.values, self.codes[rows])
 
-    def without_unused(self) -> "Column":
+    def without_unused(self) -> Column:
         """Return the column with no value that no row names, such as a closed account's id."""
         if self.codes is None:
             return self

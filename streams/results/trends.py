@@ -83,7 +83,7 @@ def series_of(
             _groups(campaign, model, _sum_tails(sums, length), smallest)
             for sums in ([p.cumulative for p in parts], [p.window for p in parts])
         )
-        points = list(map(Point, map(iso_time, times), cumulative, window))
+        points = list(map(Point, map(iso_time, times), cumulative, window, strict=True))
     return Series(window_hours=hours, points=points, basis=basis_of(model))
 
 

@@ -40,7 +40,7 @@ def could_show(cell: str, account: str) -> bool:
             last_digit = max(int(shown.as_tuple().exponent), shown.adjusted() - 14)
             return abs(shown - Decimal(account)) < Decimal(10) ** last_digit
         return math.isclose(float(_digits(cell)), float(account), rel_tol=1e-14)
-    except (ArithmeticError, ValueError):
+    except ArithmeticError, ValueError:
         return False
 
 

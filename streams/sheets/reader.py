@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,8 +14,6 @@ from .codes import Choices, Code, Label
 from .grid import Grid, read_grid
 from .ids import could_show, typed_account
 from .stamps import Design, Key, post_fingerprints
-
-Stamp = TypeVar("Stamp", Design, Key)
 
 
 @dataclass(frozen=True)
@@ -153,12 +150,14 @@ def _merged(grid: Grid, first: Row, second: Row) -> Row:
     return replace(kept, label=labels.pop() if labels else Code.BLANK)
 
 
-def _stamp(grid: Grid, index: int, column: str, read: Callable[[str], Stamp], cell: str) -> Stamp:
+def _stamp[Stamp: (Design, Key)](
+    grid: Grid, index: int, column: str, read: Callable[[str], Stamp], cell: str
+) -> Stamp:
     try:
         return read(cell)
     except InputError as error:
         raise _fault(grid, index, str(error)) from None
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         cause = f"the {column} cell was changed. Copy it back from the sheet as it was drawn"
         raise _fault(grid, index, cause) from None
 

@@ -43,7 +43,7 @@ class Span(NamedTuple):
     part: int = 0
 
     @classmethod
-    def of_key(cls, key: bytes) -> "Span":
+    def of_key(cls, key: bytes) -> Span:
         """Read the span that a stored key names."""
         return cls(*_KEY.unpack_from(key), part=int.from_bytes(key[_KEY.size :]))  # pyright: ignore
 
@@ -61,7 +61,7 @@ class Entry(Struct):
     progress: Progress  # As it stood after the entry's last pack.
     expired: int = 0
 
-    def in_parts(self) -> list["Entry"]:
+    def in_parts(self) -> list[Entry]:
         """Cut the entry by its encoded size, in the same places on every worker."""
         terms = self.term_sets
         if self.rows.nbytes + terms.sizes.nbytes + terms.terms.nbytes <= PART_BYTES:

@@ -68,7 +68,7 @@ class _Batches:
         batch = self._next()
         return batch if batch.is_control_batch else _Whole(batch, self._position)
 
-    def run_of(self, place: TopicPartition, whole: "_Whole") -> Run:
+    def run_of(self, place: TopicPartition, whole: _Whole) -> Run:
         """Return a batch's records, once aiokafka has accepted it."""
         records, first = whole.records, whole.records[0]
         offsets: Sequence[int] = range(first.offset, whole.offset + 1)
@@ -88,7 +88,7 @@ class _Whole:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._batch, name)
 
-    def __iter__(self) -> Iterator["_Whole"]:
+    def __iter__(self) -> Iterator[_Whole]:
         self.records = list(self._batch)
         if self.records and self.records[0].offset < self._position:
             self.records = [record for record in self.records if record.offset >= self._position]

@@ -150,7 +150,9 @@ class Intake:
         by_partition = defaultdict(list)
         for partition, pack in packed:
             by_partition[partition].append(pack)
-        await asyncio.gather(*map(in_order, by_partition.keys(), by_partition.values()))
+        await asyncio.gather(
+            *map(in_order, by_partition.keys(), by_partition.values(), strict=True)
+        )
 
     async def _set_aside(self, letters: list[Letter]) -> None:
         for value, headers in letters:

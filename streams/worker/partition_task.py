@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator, Generator, Iterator
 from contextlib import asynccontextmanager
-from typing import TypeVar
 
 from ...models.methods.base import Model
 from ..ingest.packs import Pack
@@ -19,8 +18,6 @@ from .faust_internals import TablePartition
 from .producer import Producer
 
 STREAM_PRIORITY = 2  # While packs are coming, a job rests this many times as long as it works.
-
-Result = TypeVar("Result")
 
 
 class RevokedError(Exception):
@@ -91,7 +88,7 @@ class PartitionTask:
             self._last_pack = self._clock.monotonic()
         return erased
 
-    async def run(self, job: Generator[None, None, Result] | Iterator[None]) -> Result:
+    async def run[Result](self, job: Generator[None, None, Result] | Iterator[None]) -> Result:
         """Run one of the partition's jobs, letting packs in at each of its pauses."""
         while True:
             async with self._turn():

@@ -60,7 +60,7 @@ class TrainingProcess:
         except TimeoutError:
             process.kill()
             failure = f"it did not finish within {LONGEST_SECONDS} s"
-        except (OSError, EOFError):
+        except OSError, EOFError:
             failure = f"the trainer's process ended with status {process.wait()}"
         self._child = None
         return TrainingOutcome(failure)

@@ -62,6 +62,9 @@ def simulate(scenario):
     loop.time = clock.monotonic
     with asyncio.Runner(loop_factory=lambda: loop) as runner:
         runner.run(scenario(clock))
+        runner.run(
+            loop.shutdown_default_executor()
+        )  # The runner's own wait would time out at once.
 
 
 def posts(*authors, text="#voteoak", id="1"):

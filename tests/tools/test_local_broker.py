@@ -33,5 +33,5 @@ def test_the_command_serves_until_it_is_told_to_stop(tmp_path, campaign_file):
 def test_without_java_it_says_what_to_install(tmp_path):
     done = run("broker", "--dir", tmp_path, env={"PATH": str(tmp_path)})
     assert done.returncode == 1
-    assert "Java 17" in done.stderr
+    assert "Java 25" in done.stderr
     assert "Traceback" not in done.stderr

@@ -4,8 +4,6 @@ Another process reads its block as if it stood alone. Where that proves untrue, 
 cell began in the block before, its work is dropped and the block is read here.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol

@@ -130,7 +130,7 @@ def _entry(record: bytes, key: str) -> dict[str, Any]:
     """Newer archives put each entry under a key. Empty if the entry is damaged."""
     try:
         entry = msgspec.json.decode(record)
-    except (DecodeError, ValueError, RecursionError):
+    except DecodeError, ValueError, RecursionError:
         return {}
     entry = _at(entry, key) or entry
     return entry if isinstance(entry, dict) else {}

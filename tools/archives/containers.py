@@ -1,5 +1,6 @@
 """Gives out the members of zip and tar files. No member is ever written under its own name."""
 
+import io
 import shutil
 import tarfile
 import tempfile
@@ -62,7 +63,9 @@ def tar_members(chunks: Iterator[bytes], stream: Stream, outer: Source) -> Itera
                             shutil.copyfileobj(member, copy)
                     elif sort_out([path])[0]:
                         name, depth = f"{outer.name}/{path}", outer.depth + 1
-                        yield Source(name, None, True, stream=member, depth=depth)
+                        # A read that meets damage is lost whole, and tarfile's buffer is large.
+                        small = io.BufferedReader(member.detach(), 2**13)  # pyright: ignore
+                        yield Source(name, None, True, stream=small, depth=depth)
                 # tarfile takes a damaged header for the end, which is really marked by zeros.
                 if (end := archive.fileobj.read(512)) != bytes(512):  # pyright: ignore
                     raise tarfile.ReadError("a damaged header" if end else "it ends early")

@@ -1,16 +1,13 @@
 """Keeps what was read on disk, so that it can be gone through again without filling the memory."""
 
 from collections.abc import Iterator
-from typing import Generic, TypeVar
 
 import msgspec
 
 from ...models.primitives.spool import Spool
 
-Piece = TypeVar("Piece")
 
-
-class Pieces(Generic[Piece]):
+class Pieces[Piece]:
     """A list of values of one type, in a spool."""
 
     def __init__(self, kind: type[Piece]) -> None:

@@ -1,13 +1,12 @@
 """Prepares a large replay's posts in several processes, since Python gives each a single core."""
 
-from __future__ import annotations
-
+import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -25,8 +24,6 @@ MOST_PROCESSES = 6  # The one that merges cannot keep up with more.
 LARGE_BYTES = 40 * 2**20
 LARGE_EVENTS = 100_000
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 Batch = list[Event | Skip]
 
 
@@ -58,7 +55,7 @@ class Preparers:
         if size >= LARGE_BYTES:
             self._start()
 
-    def ahead(
+    def ahead[Item, Result](
         self, items: Iterable[Item], task: Callable[[Item], Callable[[Preparer], Result] | None]
     ) -> Iterator[tuple[Item, Result | None]]:
         """Yield each item in order, with its task's result if it has one and that was run."""
@@ -113,12 +110,12 @@ class Preparers:
             self._idle.put(child)
             child.connection.send(self._settings)
 
-    def _run(self, work: Callable[[Preparer], Result]) -> Result:
+    def _run[Result](self, work: Callable[[Preparer], Result]) -> Result:
         process, connection = child = self._idle.get()
         try:
-            connection.send(work)
+            connection.send_bytes(pickle.dumps(work))  # A failed `send` leaves a buffer locked.
             result = connection.recv()
-        except (OSError, EOFError):
+        except OSError, EOFError:
             raise FactionwatchError(
                 f"A process that was reading the posts ended with status {process.wait()}. "
                 "The machine may be short of memory."

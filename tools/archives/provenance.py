@@ -4,6 +4,7 @@ import hashlib
 import shlex
 import sys
 from collections.abc import Sequence
+from itertools import pairwise, starmap
 from pathlib import Path
 
 import msgspec
@@ -46,7 +47,7 @@ def provenance(
         campaign = without_folders(campaign)
     return Provenance(
         version("factionwatch"),
-        call or shlex.join(["factionwatch", *map(_without_folder, sys.argv, sys.argv[1:])]),
+        call or shlex.join(["factionwatch", *starmap(_without_folder, pairwise(sys.argv))]),
         list(map(_describe, sources)),
         campaign and tomli_w.dumps(_without_blanks(msgspec.to_builtins(campaign))),
     )

@@ -58,7 +58,7 @@ class Settings:
             raise InputError('dates: write "day-first" or "month-first".')
         try:
             b"  ".decode(self.encoding or "utf-8", "replace")
-        except (LookupError, UnicodeError):
+        except LookupError, UnicodeError:
             raise InputError(
                 "encoding: name a text encoding, such as cp1252 or utf-16-le."
             ) from None

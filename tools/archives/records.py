@@ -55,7 +55,7 @@ def _as_json(record: Any) -> bytes:
         record = {k: plain_value(v) if type(v) is bytes else v for k, v in record.items()}
     try:
         return _encode(record)
-    except (UnicodeEncodeError, TypeError):  # Half an emoji, or a key that is not text.
+    except UnicodeEncodeError, TypeError:  # Half an emoji, or a key that is not text.
         return json.dumps(record, default=plain_value, skipkeys=True).encode()
     except RecursionError:
         return b"[" * 10_000  # So that the decoder reports it as it would in a file.

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath, PurePosixPath
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from ...models.primitives.errors import InputError
 
@@ -18,8 +18,6 @@ _SUFFIXES = {
     ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".tab", ".txt", ".parquet", ".pq", ".xlsx"
 }  # fmt: skip
 _PACKED = {".gz", ".bz2", ".zst", ".zstd", ".xz", ".zip", ".tar", ".tgz"}
-
-Name = TypeVar("Name", bound=PurePath)
 
 
 class AmbiguousError(InputError):
@@ -58,7 +56,7 @@ class Source:
         """The name without its folders."""
         return PurePath(self.name).name
 
-    def beside(self, file_name: str) -> "Source | None":
+    def beside(self, file_name: str) -> Source | None:
         """Return the file of this name in the same folder, if there is one."""
         name = self.name.removesuffix(self.file_name) + file_name
         if self.member:
@@ -114,7 +112,7 @@ def find_sources(files: Sequence[str | Source]) -> tuple[list[Source], list[Path
     return sources, left_out
 
 
-def sort_out(files: Iterable[Name]) -> tuple[list[Name], list[Name]]:
+def sort_out[Name: PurePath](files: Iterable[Name]) -> tuple[list[Name], list[Name]]:
     """Part a folder's files into archives and others. Hidden files are in neither list."""
     known, others = [], []
     shown = sorted(f for f in files if not any(p.startswith((".", "_", "~$")) for p in f.parts))

@@ -64,7 +64,7 @@ class Table:
         return partial(Table._headed, self._name, self._header)
 
     @staticmethod
-    def _headed(name: str, header: Header, options: Options) -> "Table":
+    def _headed(name: str, header: Header, options: Options) -> Table:
         table = Table(name, options)
         table._adopt(header)
         return table

@@ -1,17 +1,7 @@
+import module java.base;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.text.Normalizer;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.Map;
-import java.util.Properties;
-import java.util.Random;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.regex.Pattern;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.KeyValue;
@@ -114,7 +104,7 @@ public class StreamsPeer {
         }
     }
 
-    public static void main(String[] arguments) throws IOException {
+    static void main(String[] arguments) throws IOException {
         StreamsBuilder builder = new StreamsBuilder();
         for (String name : new String[] {POSTS, TALLIES}) {
             var store = Stores.persistentKeyValueStore(name);
@@ -132,7 +122,7 @@ public class StreamsPeer {
         KafkaStreams streams = new KafkaStreams(builder.build(), settings);
         streams.start();
         while (System.in.read() >= 0 && !streams.state().hasStartedOrFinishedShuttingDown()) {
-            System.out.println(read + " " + posts + " " + accounts);
+            IO.println(read + " " + posts + " " + accounts);
         }
         System.exit(0);
     }

@@ -19,8 +19,8 @@ from ..kafka.local_broker import class_path, free_port, java_program
 from .usage import FACTIONWATCH, family
 
 PATIENCE_SECONDS, POLL_SECONDS = 1800, 0.25
-ARTIFACTS = "org.apache.kafka:kafka-streams:4.2.1+org.apache.lucene:lucene-analysis-common:9.12.3"
-ARTIFACTS_DIGEST = "eeb3c7acfd7dfef4346df2601da985b050240c249fba64f7cc238e5ce2ab6b9e"
+ARTIFACTS = "org.apache.kafka:kafka-streams:4.4.0+org.apache.lucene:lucene-analysis-common:10.6.1"
+ARTIFACTS_DIGEST = "1109802a97de922a9051daa6d0f357977cb5192a0186caeac0cbcd02769d669f"
 
 
 class Counts(NamedTuple):
@@ -98,16 +98,17 @@ class Peer(Contender):
         java, javac = java_program("java"), java_program("javac")
         if not (java and javac):
             raise FactionwatchError(
-                "The Kafka Streams peer needs a JDK, 17 or later. Install one, as with `apt "
-                "install default-jdk-headless` or `brew install openjdk`, or add --no-peers."
+                "The Kafka Streams peer needs a JDK, 25 or later. Install one, as with `apt "
+                "install openjdk-25-jdk-headless` or `brew install openjdk@25`, or add --no-peers."
             )
         jars = class_path(Peer.name, ARTIFACTS, ARTIFACTS_DIGEST, "add --no-peers")
-        command = [javac, "-cp", jars, "-d", folder, Path(__file__).with_name("StreamsPeer.java")]
+        source = Path(__file__).with_name("StreamsPeer.java")
+        command = [javac, "--release", "25", "-cp", jars, "-d", folder, source]
         if (done := subprocess.run(command, capture_output=True, text=True)).returncode:
-            raise FactionwatchError(f"The peer needs a JDK, 17 or later. javac said: {done.stderr}")
+            raise FactionwatchError(f"The peer needs a JDK, 25 or later. javac said: {done.stderr}")
         # RocksDB unpacks its library into the temporary folder, and a killed peer leaves it there.
         options = [f"-Djava.io.tmpdir={folder}", "-cp", f"{folder}{os.pathsep}{jars}"]
-        return [java, *options, "StreamsPeer"]
+        return [java, "--enable-native-access=ALL-UNNAMED", *options, "StreamsPeer"]
 
     def counts(self) -> Counts:
         """Ask the peer for its counts."""

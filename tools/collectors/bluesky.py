@@ -22,12 +22,12 @@ class _Frame(Struct):
     """Holds the fields of a frame, of either version, that the collector itself needs."""
 
     time_us: int | None = None
-    payload: "_Frame | None" = None
+    payload: _Frame | None = None
     seq: int | None = None
     time: str | None = None
     name: str | None = None
     error: str | None = None
-    account: "_Frame | None" = None
+    account: _Frame | None = None
     status: str | None = None
 
 
@@ -132,5 +132,5 @@ class Bluesky(Source):
 def _envelope(frame: bytes) -> _Frame:
     try:
         return _decode_frame(frame)
-    except (msgspec.DecodeError, ValueError, RecursionError):
+    except msgspec.DecodeError, ValueError, RecursionError:
         return _Frame()

@@ -41,5 +41,5 @@ def read_status(payload: bytes) -> Status | None:
     """Decode a status, or return None if the payload is not one."""
     try:
         return msgspec.json.decode(payload, type=Status)
-    except (msgspec.DecodeError, ValueError, RecursionError):
+    except msgspec.DecodeError, ValueError, RecursionError:
         return None

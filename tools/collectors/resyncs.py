@@ -56,5 +56,5 @@ class Resyncs:
 def _payload(frame: bytes) -> _Payload:
     try:
         return msgspec.json.decode(frame, type=_Frame).payload
-    except (msgspec.DecodeError, ValueError, RecursionError):
+    except msgspec.DecodeError, ValueError, RecursionError:
         return _Payload()

@@ -63,7 +63,7 @@ class TokenSource(Source):
             body = await response.read()
         try:
             return body, msgspec.json.decode(body, type=shape)
-        except (msgspec.DecodeError, ValueError, RecursionError):
+        except msgspec.DecodeError, ValueError, RecursionError:
             raise RetryError("the answer is not a page of posts") from None
 
     def _authorization(self, url: URL) -> dict[str, str]:

@@ -131,5 +131,5 @@ class X(TokenSource):
             await self._check_as_x_asks(response)
             try:
                 return dict(await response.json())
-            except (ValueError, TypeError):
+            except ValueError, TypeError:
                 raise RetryError("the list of rules is not JSON") from None

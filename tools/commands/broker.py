@@ -22,7 +22,7 @@ from ...models.primitives.errors import FactionwatchError
 def command(port: int, folder: Path) -> None:
     """Run a one-node Apache Kafka on loopback, and print `ready` when it is.
 
-    It needs Java 17 or later. The first run downloads 40 MB from Maven Central.
+    It needs Java 25. The first run downloads 45 MB from Maven Central.
     """
     from ..kafka.local_broker import LocalBroker
 

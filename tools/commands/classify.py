@@ -61,7 +61,7 @@ def command(
         Console().print(Grid(["Term", "Speaks for", "Weight"], rows))
 
 
-def _learned(campaign: Campaign, files: tuple[str, ...], reading: dict[str, Any]) -> "Model":
+def _learned(campaign: Campaign, files: tuple[str, ...], reading: dict[str, Any]) -> Model:
     from ..library.replay import Replay
 
     run = Replay(campaign, analysed=False)
@@ -71,7 +71,7 @@ def _learned(campaign: Campaign, files: tuple[str, ...], reading: dict[str, Any]
     return run.engine.version.model(campaign)
 
 
-def _live_model(campaign: Campaign, broker: str) -> "Model":
+def _live_model(campaign: Campaign, broker: str) -> Model:
     from ...models.primitives.codec import DamagedDataError
     from ...streams.kafka.cluster import Cluster
     from ...streams.kafka.model_topic import ModelReader

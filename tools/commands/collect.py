@@ -123,7 +123,7 @@ def x(url: str, campaign: Campaign, **destination: Any) -> None:
 
 
 def _collect(
-    source: "Source",
+    source: Source,
     name: str,
     campaign: Campaign,
     broker: str,

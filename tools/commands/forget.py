@@ -59,7 +59,7 @@ def command(
         ) from None
 
 
-def _check_campaign(cluster: "Cluster", campaign: Campaign) -> None:
+def _check_campaign(cluster: Cluster, campaign: Campaign) -> None:
     """A campaign file that names the wrong topic must not seem to have erased anything."""
     from contextlib import closing
 

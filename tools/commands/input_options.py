@@ -72,7 +72,7 @@ def reading(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def saved_result(
     files: tuple[str, ...], campaign_file: str, method: MethodName | None, *, people: bool = False
-) -> "Result | None":
+) -> Result | None:
     """Open the saved result that a command was given in place of archives, if it was."""
     from ..archives.provenance import without_folders
     from ..library.result import load

@@ -32,7 +32,7 @@ def refuse_overwriting(inputs: Iterable[str], outputs: Iterable[Path | None]) ->
     inputs_of(inputs).protect_from(outputs)
 
 
-def inputs_of(files: Iterable[str]) -> "Inputs":
+def inputs_of(files: Iterable[str]) -> Inputs:
     """List the files that the running command reads, with its campaign's if it has loaded one."""
     from ..archives.overwriting import Inputs
 

@@ -101,7 +101,7 @@ def command(
             _wait()
 
 
-def _write(result: "Result", outputs: dict[str, Path | None], save_people: bool) -> None:
+def _write(result: Result, outputs: dict[str, Path | None], save_people: bool) -> None:
     from ...models.primitives.cores import in_threads
     from ...streams.results.series_csv import series_csv
 
@@ -119,7 +119,7 @@ def _write(result: "Result", outputs: dict[str, Path | None], save_people: bool)
         path.write_text(text, encoding="utf-8", newline="")
 
 
-def _print(summary: "Summary", as_json: bool) -> None:
+def _print(summary: Summary, as_json: bool) -> None:
     import msgspec
 
     if as_json:

@@ -37,7 +37,7 @@ def command(campaign: Campaign, broker: str, as_json: bool, once: bool) -> None:
             show_live(map(headline, summaries))
 
 
-def _summaries(campaign: Campaign, broker: str) -> Iterator["Summary"]:
+def _summaries(campaign: Campaign, broker: str) -> Iterator[Summary]:
     import time
 
     import msgspec

@@ -137,5 +137,5 @@ def accuracy_interval(right: np.ndarray, authors: np.ndarray | None) -> tuple[fl
     if authors is not None:
         variance = (np.bincount(authors, right - accuracy) ** 2).sum() / size**2
         size = min(size, accuracy * (1 - accuracy) / variance) if variance else authors.max() + 1
-    low, high = wilson_interval(accuracy, np.array(size, float))
+    low, high = wilson_interval(np.array(accuracy), np.array(size, float))
     return float(max(low, 0)), float(min(high, 1))

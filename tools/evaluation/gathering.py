@@ -48,7 +48,7 @@ class Posts:
     def __len__(self) -> int:
         return len(self.table)
 
-    def take(self, chosen: np.ndarray) -> "Posts":
+    def take(self, chosen: np.ndarray) -> Posts:
         """Return only the chosen posts."""
         return Posts(self.table[chosen], self.spool)
 

@@ -19,9 +19,9 @@ from platformdirs import user_cache_path
 from ...models.primitives.errors import FactionwatchError
 from ...streams.kafka.cluster import Cluster
 
-ARTIFACTS = "org.apache.kafka:kafka_2.13:4.2.1+org.slf4j:slf4j-simple:1.7.36"
+ARTIFACTS = "org.apache.kafka:kafka_2.13:4.4.0+org.slf4j:slf4j-simple:2.0.20"
 # jgo checks nothing that it downloads. This is the SHA-256 of the jars' own SHA-256s, by name.
-ARTIFACTS_DIGEST = "f45432cd63f2daf44c95e7dbedff44a81f4ec241aa2ea098f2269db42f99bc95"
+ARTIFACTS_DIGEST = "43762e6c316fd495f9053fb25200812e71ead284d80ac21cfb594b1f958da6a0"
 START_SECONDS = 120
 
 
@@ -57,9 +57,7 @@ class LocalBroker:
         while not self.answers():
             if self._process.poll() is not None or time.monotonic() > deadline:
                 self.kill()
-                raise FactionwatchError(
-                    f"Kafka did not start. It needs Java 17 or later: see {log}"
-                )
+                raise FactionwatchError(f"Kafka did not start. It needs Java 25: see {log}")
             time.sleep(0.2)
 
     def wait(self) -> int:
@@ -86,7 +84,7 @@ class LocalBroker:
             socket.create_connection(("127.0.0.1", self._port)).close()
             with closing(Cluster([self.address], {}).admin()) as admin:
                 return bool(admin.describe_cluster()["brokers"])
-        except (OSError, FactionwatchError):
+        except OSError, FactionwatchError:
             return False
 
     def _properties(self) -> str:
@@ -128,8 +126,8 @@ def java_command() -> list[str]:
     """Return the command that runs a class of Kafka's, downloading Kafka if need be."""
     if not (java := java_program("java")):
         raise BrokerUnavailableError(
-            "Kafka needs Java 17 or later. Install it, as with `apt install default-jre-headless` "
-            "or `brew install openjdk`."
+            "Kafka needs Java 25. Install it, as with `apt install openjdk-25-jre-headless` or "
+            "`brew install openjdk@25`."
         )
     # The quick compiler alone starts in half the time, and is fast enough for one machine.
     options = ["-Xmx1g", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]

@@ -56,7 +56,7 @@ class Snapshot:
 class Playback(Snapshot):
     """Feeds an engine as if its posts were live, retraining and refreshing as it goes."""
 
-    def __init__(self, engine: "Engine") -> None:
+    def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         self._engine = engine
 

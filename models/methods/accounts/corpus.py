@@ -23,7 +23,7 @@ class Corpus:
     """The sample's posts as a matrix over the terms that two or more accounts use."""
 
     terms: Terms
-    matrix: "csr_array"  # Posts by terms.
+    matrix: csr_array  # Posts by terms.
     account: Indices  # For each post.
     copies: Floats  # For each post: how many accounts posted the same terms.
     fold: Indices  # For each account.
@@ -37,7 +37,7 @@ class Corpus:
         posts = np.bincount(self.account)[self.account]
         return (votes / self.copies / np.sqrt(posts)).astype(np.float32)
 
-    def terms_by_account(self, weights: Floats) -> "csr_array":
+    def terms_by_account(self, weights: Floats) -> csr_array:
         """Return accounts by terms: the summed weights of the account's posts that have each."""
         from scipy.sparse import csr_array  # Slow to import, and the smallest inputs need none.
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 class Cells:
     """The pairs of a term and a fold that occur in a matrix, which are few for a rare term."""
 
-    def __init__(self, matrix: "csr_array", fold: Indices, folds: int) -> None:
+    def __init__(self, matrix: csr_array, fold: Indices, folds: int) -> None:
         """The matrix has a column for each term, and `fold` has each row's fold."""
         from scipy.sparse import csr_array
 
@@ -26,7 +26,7 @@ class Cells:
         self._by_term = csr_array((ones, (self.terms, cells)), (terms, len(cells)))
         self._by_fold = csr_array((ones, (self.folds, cells)), (folds, len(cells)))
 
-    def spread(self, matrix: "csr_array") -> "csr_array":
+    def spread(self, matrix: csr_array) -> csr_array:
         """Give a matrix a column for each cell. It may have entries only where the first had."""
         parts = (matrix.data, self._cell[self._pairs(matrix)], matrix.indptr)
         return type(matrix)(parts, (len(self._fold), len(self.terms)))
@@ -52,5 +52,5 @@ class Cells:
         others[self.folds, self.terms] -= counts
         return others.clip(0, out=others)
 
-    def _pairs(self, matrix: "csr_array") -> np.ndarray:
+    def _pairs(self, matrix: csr_array) -> np.ndarray:
         return matrix.indices * self._folds + np.repeat(self._fold, np.diff(matrix.indptr))

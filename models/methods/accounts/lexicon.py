@@ -34,8 +34,8 @@ class Writings:
 
     emphasis: Floats
     full_length: float
-    teaching: "csr_array"  # With repeated terms, prolific accounts and copied texts toned down.
-    reading: "csr_array"  # The sum of the posts by which the account is judged in training.
+    teaching: csr_array  # With repeated terms, prolific accounts and copied texts toned down.
+    reading: csr_array  # The sum of the posts by which the account is judged in training.
     posts: Floats  # The weight of those posts.
     fold: Indices
 

@@ -30,7 +30,7 @@ class Leans:
     declared: np.ndarray
 
     @classmethod
-    def of(cls, means: Floats, precision: Floats, declared: np.ndarray, longest: float) -> "Leans":
+    def of(cls, means: Floats, precision: Floats, declared: np.ndarray, longest: float) -> Leans:
         """Draw in the far ones, as reposts of one famous account would stretch a whole faction."""
         return cls(
             means / np.sqrt(1 + np.square(means / longest).mean(axis=0)), precision, declared

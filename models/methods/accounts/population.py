@@ -49,12 +49,12 @@ class Population:
         """Each account's weight among those on topic whose mix is to be found."""
         return (self.stands_for * self.votes * self.on_topic * ~self.declared).astype(np.float32)
 
-    def without(self, keyword: int) -> "Population":
+    def without(self, keyword: int) -> Population:
         """Return the accounts as they would be if the campaign lacked one keyword."""
         kept = np.arange(len(self.uses)) != keyword
         return replace(self, uses=normalised(self.uses * kept[:, None], axis=0))
 
-    def take(self, accounts: np.ndarray, stands_for: Floats) -> "Population":
+    def take(self, accounts: np.ndarray, stands_for: Floats) -> Population:
         """Return some of the accounts, with new weights."""
         parts = {field.name: getattr(self, field.name)[..., accounts] for field in fields(self)[1:]}
         return Population(self.meanings, **parts | {"stands_for": stands_for})

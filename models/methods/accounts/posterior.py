@@ -50,7 +50,7 @@ def posterior_of(learned: Learned, tallies: Evidence, settings: Settings) -> Pos
     audience, words = np.ascontiguousarray(tallies.declared.T, np.float32), learned.words
     declared = audience.sum(axis=0) > 0.01  # Sums kept by subtracting can leave dust.
     neutral, read = words.voice.neutral if words else 0, tallies.read.astype(np.float32)
-    everyone = np.append(learned.response.prior * (1 - neutral), neutral).astype(np.float32)
+    everyone = np.array([*learned.response.prior * (1 - neutral), neutral], np.float32)
     prior = np.where(declared, audience, everyone[:, None])
     likelihood, on_topic, counted = np.ones_like(prior), declared, 1
     if words:

@@ -130,7 +130,7 @@ class SelfTraining:
         return Leans.of(means[:, accounts], precision, declared, self._settings.longest_lean)
 
     def _with_neutral(self, mix: Floats) -> Floats:
-        return np.append(mix * (1 - self._neutral), self._neutral).astype(np.float32)
+        return np.array([*mix * (1 - self._neutral), self._neutral], np.float32)
 
     def _prior(self, mix: Floats, declared: Floats) -> Floats:
         """Classes by accounts, with each account's voice taken into account."""

@@ -145,7 +145,7 @@ class Decoder:
         try:
             try:
                 value = msgspec.json.decode(record)
-            except (DecodeError, UnicodeDecodeError):
+            except DecodeError, UnicodeDecodeError:
                 record = _repaired(record)
                 value = msgspec.json.decode(record)
             return self._read(value, record)

@@ -49,7 +49,7 @@ class Status(Format):
     language: str | None = None
     tags: list[_Tag] | None = None
     mentions: list[Account] | None = None
-    reblog: "Status | None" = None
+    reblog: Status | None = None
 
     marks = ("account",)
 

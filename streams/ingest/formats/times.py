@@ -84,7 +84,7 @@ def seconds(value: Time, dates: Dates | None = None) -> float | None:
         return None
     try:
         time = _spelled(value.strip(), dates) if len(value) <= 80 else -1
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         time = -1
     if time is None:
         return None

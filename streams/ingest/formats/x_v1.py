@@ -63,7 +63,7 @@ class _Status(Struct, gc=False):
     extended_tweet: _Extended | None = None
 
 
-def _full_text(status: "_Status | Post") -> str:
+def _full_text(status: _Status | Post) -> str:
     extended = status.extended_tweet and status.extended_tweet.full_text
     return unescape_x(extended or status.full_text or status.text or "")
 

@@ -69,8 +69,8 @@ class _Post(Format):
     note_post: _Note | None = None
     edit_history_tweet_ids: list[str] | None = None
     edit_history_post_ids: list[str] | None = None
-    referenced_tweets: "list[_Post] | None" = None
-    referenced_posts: "list[_Post] | None" = None
+    referenced_tweets: list[_Post] | None = None
+    referenced_posts: list[_Post] | None = None
     type: str | None = None  # Of a reference.
     delete: _Compliance | None = None
     user_delete: _Compliance | None = None

@@ -23,23 +23,23 @@ class _Node(Struct, gc=False):
     X's web API wraps each object in several others, and has moved fields between them.
     """
 
-    result: "_Node | None" = None
-    tweet: "_Node | None" = None
+    result: _Node | None = None
+    tweet: _Node | None = None
     rest_id: Id = None
     promoted: bool | None = None
     text: str | None = None
-    legacy: "_Legacy | None" = None
-    core: "_Node | None" = None
-    user_results: "_Node | None" = None
+    legacy: _Legacy | None = None
+    core: _Node | None = None
+    user_results: _Node | None = None
     screen_name: str | None = None
     location: _Profile | str | None = None
-    note_tweet: "_Node | None" = None
-    note_tweet_results: "_Node | None" = None
-    edit_control: "_Node | None" = None
-    edit_control_initial: "_Node | None" = None
+    note_tweet: _Node | None = None
+    note_tweet_results: _Node | None = None
+    edit_control: _Node | None = None
+    edit_control_initial: _Node | None = None
     edit_tweet_ids: list[str] | None = None
 
-    def inner(self) -> "_Node":
+    def inner(self) -> _Node:
         """Return the object inside all the wrappers."""
         node = self
         while wrapped := node.result or node.tweet or node.note_tweet_results or node.user_results:

@@ -52,7 +52,7 @@ def test_the_classifiers_measures_agree_with_scikit_learn(authors):
     for first in (1, 0):
         exam.answer(np.arange(first, len(texts), 2), Ngrams()(texts[first::2]))
     ours = exam.marks()
-    precision, recall, _, _ = metrics.precision_recall_fscore_support(labels, said)
+    precision, recall, _, _ = metrics.precision_recall_fscore_support(labels, said, average=None)
     probabilities = model.predict_proba(texts)
     errors = [metrics.brier_score_loss(numbers == k, p) for k, p in enumerate(probabilities.T)]
     assert ours["accuracy"] == metrics.accuracy_score(labels, said) < 1

@@ -121,7 +121,7 @@ def test_csv_keeps_its_rows_in_order_across_batches(tmp_path, monkeypatch):
     random = np.random.default_rng(0)
     ids = ["é" * size + str(row) for row, size in enumerate(random.integers(200, size=300))]
     times = random.integers(-(10**9), 4 * 10**9, 300).astype("datetime64[s]")
-    times[::11] = np.datetime64("NaT")
+    times[::11] = np.datetime64("NaT", "s")
     write_columns(tmp_path / "t.csv", {"id": Column(Strings.of(ids)), "time": Column(times)})
     written = [f"{time}Z".replace("NaTZ", "") for time in times]
     lines = (tmp_path / "t.csv").read_text(encoding="utf-8").splitlines()
