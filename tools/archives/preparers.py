@@ -1,6 +1,5 @@
 """Prepares a large replay's posts in several processes, since Python gives each a single core."""
 
-import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -113,13 +112,14 @@ class Preparers:
     def _run[Result](self, work: Callable[[Preparer], Result]) -> Result:
         process, connection = child = self._idle.get()
         try:
-            connection.send_bytes(pickle.dumps(work))  # A failed `send` leaves a buffer locked.
+            connection.send(work)
             result = connection.recv()
         except OSError, EOFError:
-            raise FactionwatchError(
+            # Raised here, it would keep the failed send's buffer, and Python would complain.
+            result = FactionwatchError(
                 f"A process that was reading the posts ended with status {process.wait()}. "
                 "The machine may be short of memory."
-            ) from None
+            )
         finally:
             self._idle.put(child)
         if isinstance(result, Exception):
