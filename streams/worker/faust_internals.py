@@ -77,11 +77,34 @@ class TablePartition:
         return self._store._db_for_partition(self.changelog.partition)
 
 
+class _Deliverable:
+    """Holds the partitions whose records Faust would pass on at this moment.
+
+    A rebalance empties the set with which Faust is waiting for records, and to aiokafka an empty
+    set means every partition. Faust would then take the changelog's records and drop them, and its
+    recovery would wait for them for ever. This object never counts as empty.
+    """
+
+    def __init__(self, consumer: Any, active: set[TP]) -> None:
+        self._consumer, self._active = consumer, active
+
+    def __contains__(self, place: TP) -> bool:
+        return self._consumer.flow_active and place in self._active
+
+
+def _take_only_deliverable(consumer: Any) -> None:
+    getmany = consumer._getmany
+    consumer._getmany = lambda active_partitions, timeout: getmany(
+        _Deliverable(consumer, active_partitions), timeout
+    )
+
+
 class Assignment:
     """Tells which partitions Kafka has given to this worker's Faust app, and gives their tables."""
 
     def __init__(self, app: faust.App, topics: Topics) -> None:
         self._app, self._topics = app, topics
+        _take_only_deliverable(app.consumer)
 
     @property
     def generation(self) -> int | None:
