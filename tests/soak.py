@@ -73,7 +73,7 @@ class Faults:
 
     def __init__(self, broker, fleet, stream, chance):
         self._broker, self._fleet, self._stream, self._chance = broker, fleet, stream, chance
-        self._deck = []
+        self._deck, self._only_copies = [], {fleet.topics.posts}
         self._running = [fleet.start(), fleet.start()]
 
     def kill_9(self, worker):
@@ -134,10 +134,10 @@ class Faults:
             other.start()
 
     def delete_a_topic(self, worker):
-        """Any but the posts topic, whose unread records nothing could bring back."""
+        """Any but one that has the only copy of some posts, which nothing could bring back."""
         self._all_serving()
         topics = self._fleet.topics
-        topic = self._chance.choice(sorted(topics.of_workers.keys() - {topics.posts}))
+        topic = self._chance.choice(sorted(topics.of_workers.keys() - self._only_copies))
         print(f"         {topic}")
         before = self._starts()
         self._fleet.delete(topic)
@@ -150,6 +150,7 @@ class Faults:
             self._stop_all(once_settled=True)
             self._fleet.delete(topics.posts, topics.packs)
             topics.create(self._fleet.cluster, [topics.posts])
+        self._only_copies.add(topics.ledger)
         for other in self._running:
             other.start()
 
