@@ -13,7 +13,7 @@ from .terms import Kind, Terms, Vocabulary, of_kind
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_BLOCK = 2**13  # Posts worked on at once, so that their temporary arrays stay in the cache.
+_BLOCK = 2**15  # Posts worked on at once. Fewer make threads trade the GIL too often.
 
 
 class TermSets(Struct, frozen=True):

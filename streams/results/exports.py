@@ -4,8 +4,9 @@ Rows come in the order in which the input first gave them.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +55,7 @@ class Exports:
     partitions: Sequence[Partition]
     ids: InputIds
     sources: Mapping[int, str]  # The handle behind each repost term.
+    _finding: Lock = field(default_factory=Lock)
 
     def accounts(self, *, with_reasons: bool = True) -> Columns:
         """Return a row for each account that has a post."""
@@ -112,19 +114,18 @@ class Exports:
         names = np.array(self.campaign.faction_names, object)
         return Column(names, np.where(numbers == UNDECIDED, MISSING, numbers))
 
-    @cached_property
+    @property
     def _parts(self) -> list[PartitionRows]:
-        model, version, factions = (
-            self.loaded.model,
-            self.loaded.version.id,
-            len(self.campaign.factions),
-        )
-        return in_threads(
-            lambda p: PartitionRows(
-                p, self.ids.held_by(p), model, p.scorings[version].tallies, factions
-            ),
-            self.partitions,
-        )
+        with self._finding:  # Both tables may be asked for at once.
+            return self._found_parts
+
+    @cached_property
+    def _found_parts(self) -> list[PartitionRows]:
+        model, version = self.loaded.model, self.loaded.version.id
+        return [
+            PartitionRows(p, held, model, p.scorings[version].tallies, len(self.campaign.factions))
+            for p, held in zip(self.partitions, self.ids.held_by(self.partitions), strict=True)
+        ]
 
 
 def _in_input_order(parts: list[Arrays]) -> Arrays:

@@ -1,10 +1,12 @@
 """Remembers the ids that a replay's input used, since partitions hold only pseudonyms."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ...models.primitives.arrays import Indices
+from ...models.primitives.cores import in_threads
 from ...models.primitives.hash_index import ABSENT, HashIndex
 from ...models.primitives.strings import Strings
 from ..ingest.prepared import OwnIds
@@ -34,7 +36,7 @@ class InputIds:
     def __init__(self, partitions: int) -> None:
         self._partitions = partitions
         self._aliases = HashIndex()
-        self._read: list[_Read] = []
+        self._read = [_Read(*(np.empty(0, kind) for kind in (np.uint64, np.int16, np.int32)))]
         self._ids: list[Strings] = []
         self._authors: list[Strings] = []
         self._handles: list[Strings] = []
@@ -67,15 +69,18 @@ class InputIds:
         self._ids = [ids := Strings.join(self._ids)]
         return ids[places]
 
-    def held_by(self, partition: Partition) -> HeldPosts:
-        """Find the posts read that the partition still holds."""
-        post_index, start = partition.post_index, sum(len(read.keys) for read in self._read)
-        places, aliases = np.zeros((2, post_index.posts.size), np.intp)
-        for read in reversed(self._read):  # The last to be written is a post's first copy.
-            start -= len(read.keys)
+    def held_by(self, partitions: Sequence[Partition]) -> list[HeldPosts]:
+        """Find the posts read that each partition still holds."""
+        self._read = [read := _Read(*map(np.concatenate, zip(*self._read, strict=True)))]
+
+        def held(partition: Partition) -> HeldPosts:
+            post_index = partition.post_index
+            # In reverse, so that the last to be written is a post's first copy.
             own = np.flatnonzero(read.partitions == partition.number)[::-1]
             slots = post_index.posts.find(read.keys.take(own))
-            own, slots = own[slots != ABSENT], slots[slots != ABSENT]
-            places[slots], aliases[slots] = start + own, read.aliases.take(own)
-        slots = post_index.post_slots()
-        return HeldPosts(places.take(slots), slots, aliases.take(slots))
+            places = np.zeros(post_index.posts.size, np.intp)
+            places[slots[slots != ABSENT]] = own[slots != ABSENT]
+            places = places.take(slots := post_index.post_slots())
+            return HeldPosts(places, slots, read.aliases.take(places).astype(np.intp))
+
+        return in_threads(held, partitions)

@@ -19,8 +19,8 @@ def repost_edges(
     """
     authors, alias_author = np.unique(np.array(ids.authors.tolist(), object), return_inverse=True)
     found = [np.empty(0, np.int64)]
-    for partition in partitions:
-        held, index = ids.held_by(partition), partition.post_index
+    for partition, held in zip(partitions, ids.held_by(partitions), strict=True):
+        index = partition.post_index
         author = np.full(index.posts.size, -1)
         author[held.slots] = alias_author[held.aliases]
         for entry in map(partition.ledger.read, partition.ledger.batches()):
