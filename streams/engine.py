@@ -163,7 +163,8 @@ class Engine:
 
     def _current(self) -> ClusterView:
         """Scoring waits for a training or a question, so a replay scores each post once."""
-        self._score((view := self._view).newest)
+        view = self._view
+        self._score(view.newest)
         self._heartbeat()
         if (request := view.aggregates_request()) != view.trends.request:
             for aggregates in self._each(lambda p: p.aggregate(request)):

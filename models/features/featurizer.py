@@ -35,7 +35,7 @@ class Featurizer:
     ) -> None:
         """Terms to be `stored` include every word as written, as any may become a seed later.
 
-        Otherwise only the campaign's own words are kept so, which leaves a third fewer terms.
+        Otherwise only the campaign's own words are kept so, which leaves far fewer terms.
         """
         self.names: dict[int, str] = {}  # What recent terms stand for. Never stored as a whole.
         self.sources: dict[int, str] | None = None  # If set, it collects all reposted handles.

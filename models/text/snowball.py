@@ -22,7 +22,7 @@ def snowball_stemmer(language_name: str) -> Callable[[str], str]:
 
 
 def _with_shortcut(english: Any) -> Callable[[str], str]:
-    """Half of all new words have no ending that a rule looks for, and so are their own stems."""
+    """A word with no ending that a rule looks for is its own stem, and many new words have none."""
     tables = [table for name, table in vars(type(english)).items() if name.endswith("_suffixes")]
     endings, stem = tuple({"y"}.union(*tables)), english.stem
 
