@@ -84,7 +84,7 @@ class Exports:
 
     def reposts(self) -> Columns:
         """Return a row for each pair of an account and a source that it reposts."""
-        return repost_edges(self.partitions, self.ids, self.sources)
+        return repost_edges(self._parts, self.ids, self.sources)
 
     def posts(self) -> Columns:
         """Return a row for each post that is counted."""

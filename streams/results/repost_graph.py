@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ...models.text.terms import Kind, of_kind
-from ..state.partition import Partition
 from .export_columns import Column, Columns
 from .input_ids import InputIds
+from .partition_rows import PartitionRows
 
 
 def repost_edges(
-    partitions: Sequence[Partition], ids: InputIds, sources: Mapping[int, str]
+    parts: Sequence[PartitionRows], ids: InputIds, sources: Mapping[int, str]
 ) -> Columns:
     """Return a row for each pair of an account and a source that it reposts, among the posts held.
 
@@ -19,8 +19,8 @@ def repost_edges(
     """
     authors, alias_author = np.unique(np.array(ids.authors.tolist(), object), return_inverse=True)
     found = [np.empty(0, np.int64)]
-    for partition, held in zip(partitions, ids.held_by(partitions), strict=True):
-        index = partition.post_index
+    for part in parts:
+        partition, held, index = part.partition, part.held, part.partition.post_index
         author = np.full(index.posts.size, -1)
         author[held.slots] = alias_author[held.aliases]
         for entry in map(partition.ledger.read, partition.ledger.batches()):
